@@ -1,0 +1,1 @@
+"""Poses, cameras, the Candide mesh and warping."""
