@@ -1,0 +1,1 @@
+"""Videos, photos, cameras, streams, bags and calibration files. None of it needs ROS."""
