@@ -1,0 +1,1 @@
+"""What head movements mean: facing, nods and shakes. All of it is causal and needs no ROS."""
