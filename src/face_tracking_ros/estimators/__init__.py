@@ -1,0 +1,1 @@
+"""Estimators turn a patch's difference from its reference into a correction."""

@@ -1,0 +1,108 @@
+"""What every tracked face shares: the mesh, how its shape may vary, and the patches on it."""
+
+import numpy as np
+
+from face_tracking_ros.geometry.arrays import Floats
+from face_tracking_ros.geometry.mesh import SELLION, Mesh
+from face_tracking_ros.geometry.steps import step_slopes
+from face_tracking_ros.geometry.surface import view_axes
+from face_tracking_ros.geometry.wfm import load_mesh
+from face_tracking_ros.tracking.layout import lay_out
+
+# The network pulls faces towards its mean, so real ones vary more than the units that it gave.
+_SHAPE_SPREAD = 1.5
+# Candide-3's shape units are drawn far larger than people vary.
+_LARGEST_SHAPE_UNIT_M = 0.004
+# Smooth changes of relief, which landmarks cannot see: their reach and size, in metres.
+_RELIEF = ((0.05, 0.004), (0.02, 0.002))
+_RELIEF_UNITS = 30
+_RELIEF_SYMMETRY = 0.7
+# A vertex that expressions move this far counts half in the rigid pose.
+_HALF_RIGID_M = 0.004
+# The filters reach this far, so nearer the outline they see hair and background.
+_RIM_M = 0.008
+_FINE_SPACING_M = 0.0042
+_COARSE_SPACING_M = 0.008
+_ANIMATED_SPACING_M = 0.0042
+
+
+class HeadModel:
+    """A mesh made ready for tracking. Shape coefficients have a standard deviation of one."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.mesh = mesh
+        self.mean_normals = mesh.normals(mesh.vertices)
+        reference = load_mesh()
+        # Ours says how each part of a face moves, whichever units the user's mesh has.
+        nearest = _distances(mesh.vertices, reference.vertices).argmin(axis=1)
+        mobility = np.linalg.norm(reference.animation_units, axis=(0, 2))[nearest]
+        self.rigidity: Floats = 1 / (1 + (mobility / _HALF_RIGID_M) ** 2)
+        outline = reference.vertices[reference.outline]
+        margin = _distances(mesh.vertices[:, 1:], outline[:, 1:]).min(axis=1)
+        beyond = mesh.vertices[:, 2] > outline[:, 2].max()
+        self.inside: Floats = np.where(beyond, 0, np.minimum(margin / _RIM_M, 1))
+        self.inside[mesh.outline] = 0
+        self.hull = np.r_[mesh.outline, mesh.vertices[:, 0].argmax()]
+        """The vertices that bound the face in an image: the outline and the nose."""
+        self.shape_units = self._keeping_the_frame(np.r_[self._own_units(), self._relief_units()])
+        self.units = np.r_[self.shape_units, mesh.animation_units].transpose(1, 2, 0).copy()
+        """(vertices, 3, units): the shape units and then the animation units."""
+        self.fine = lay_out(mesh, _FINE_SPACING_M, self.rigidity * self.inside, 0.08)
+        self.coarse = lay_out(mesh, _COARSE_SPACING_M, self.rigidity**0.5 * self.inside, 0.08)
+        self.animated = lay_out(mesh, _ANIMATED_SPACING_M, (1 - self.rigidity) * self.inside, 0.4)
+        normals = self.fine.surface.at(self.mean_normals)
+        self.fine_normals: Floats = normals / np.linalg.norm(normals, axis=1, keepdims=True)
+        self.fine_tangents = np.array([view_axes(n).T[1:] for n in self.fine_normals]).swapaxes(
+            0, 1
+        )
+        shifts = self.fine.surface.at(self.shape_units.transpose(1, 0, 2).reshape(len(nearest), -1))
+        self.fine_relief: Floats = np.einsum(
+            "nki,ni->nk", shifts.reshape(len(normals), -1, 3), self.fine_normals
+        )
+        """(points, shape units): how far each unit lifts each point of the fine patch."""
+
+    def neutral(self, shape: Floats) -> Floats:
+        """Return the vertices of a face at rest."""
+        return self.mesh.vertices + _combined(shape, self.shape_units)
+
+    def animate(self, neutral: Floats, animation: Floats) -> Floats:
+        """Return the vertices of a face that moves."""
+        return neutral + _combined(animation, self.mesh.animation_units)
+
+    def _own_units(self) -> Floats:
+        units = self.mesh.shape_units
+        sizes = np.abs(units).max(axis=(1, 2), initial=1e-9)
+        return units * np.minimum(_SHAPE_SPREAD, _LARGEST_SHAPE_UNIT_M / sizes)[:, None, None]
+
+    def _relief_units(self) -> Floats:
+        """Return the main modes of a Gaussian process that pushes the surface out and in."""
+        vertices = self.mesh.vertices
+        sides = ((1.0, vertices), (_RELIEF_SYMMETRY, vertices * (1, -1, 1)))
+        covariance = sum(
+            share * size**2 * np.exp(-0.5 * (_distances(vertices, others) / reach) ** 2)
+            for reach, size in _RELIEF
+            for share, others in sides
+        )
+        variances, modes = np.linalg.eigh(covariance / (1 + _RELIEF_SYMMETRY))
+        heights = (modes[:, -_RELIEF_UNITS:] * np.sqrt(np.abs(variances[-_RELIEF_UNITS:]))).T
+        return np.asarray(heights[:, :, None] * (1, 0, 0))
+
+    def _keeping_the_frame(self, units: Floats) -> Floats:
+        """Take from each unit whatever would turn the face, rescale it or move its sellion."""
+        mesh = self.mesh
+        rigid = step_slopes(mesh.vertices[:, None], np.tile(np.eye(3), (len(mesh.vertices), 1, 1)))
+        weights = np.repeat(self.rigidity * self.inside, 3)[:, None] ** 0.5
+        flat, rigid = units.reshape(len(units), -1).T, rigid.reshape(-1, 6)
+        flat = flat - rigid @ np.linalg.lstsq(weights * rigid, weights * flat, rcond=None)[0]
+        units = flat.T.reshape(units.shape)
+        growth = mesh.pupil_offset(units)[:, 1] / mesh.pupil_offset(mesh.vertices)[1]
+        units = units - growth[:, None, None] * mesh.vertices
+        return np.ascontiguousarray(units - units[:, mesh.vertices_at(SELLION)])
+
+
+def _combined(amounts: Floats, units: Floats) -> Floats:
+    return np.asarray(amounts.dot(units.reshape(len(units), units.shape[1] * 3)).reshape(-1, 3))
+
+
+def _distances(some: Floats, others: Floats) -> Floats:
+    return np.asarray(np.linalg.norm(some[:, None] - others, axis=2))

@@ -1,0 +1,36 @@
+"""One person's face at rest."""
+
+from functools import cached_property
+
+import numpy as np
+
+from face_tracking_ros.geometry.arrays import Floats
+from face_tracking_ros.geometry.surface import depth_behind
+from face_tracking_ros.tracking.layout import Layout
+from face_tracking_ros.tracking.model import HeadModel
+
+# A point counts not at all, and fully, at these cosines between its normal and the view.
+_GRAZING, _SQUARE = 0.25, 0.7
+_HIDDEN_M = 0.002
+
+
+class Shape:
+    """The mesh with given shape coefficients, and the patches' points on it."""
+
+    def __init__(self, model: HeadModel, coefficients: Floats) -> None:
+        self.model = model
+        self.coefficients = coefficients
+        self.vertices = model.neutral(coefficients)
+        self.outline = self.vertices[model.hull]
+
+    @cached_property
+    def normals(self) -> Floats:
+        """The normal at each vertex."""
+        return self.model.mesh.normals(self.vertices)
+
+    def visibility(self, layout: Layout, view: Floats) -> Floats:
+        """Return how well each point is seen from a direction, from 0 to 1."""
+        facing = layout.surface.at(self.normals) @ view
+        points = layout.surface.at(self.vertices)
+        clear = depth_behind(points, self.vertices, self.model.mesh.triangles, view) < _HIDDEN_M
+        return np.asarray(np.clip((facing - _GRAZING) / (_SQUARE - _GRAZING), 0, 1) * clear)
