@@ -1,0 +1,77 @@
+"""`face-tracking run`: the nodes, in one process."""
+
+import re
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import typer
+
+from face_tracking_ros.cli.flags import with_settings
+from face_tracking_ros.errors import SettingError
+from face_tracking_ros.media.kinds import redact, source_kind
+from face_tracking_ros.ros.catalogue import NODES, USUAL_NODES, node_class
+from face_tracking_ros.ros.environment import prepare_ros
+from face_tracking_ros.settings.camera import CalibrationSettings, CameraSettings
+from face_tracking_ros.settings.declare import Settings
+from face_tracking_ros.settings.tracker import TrackerSettings
+
+CONTEXT_SETTINGS = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+View = Annotated[bool, typer.Option("--view", help="Serve a live page on 127.0.0.1.")]
+
+
+@with_settings
+def command(
+    context: typer.Context,
+    camera: CameraSettings,
+    calibration: CalibrationSettings,
+    tracker: TrackerSettings,
+    view: View = False,
+    hri: Annotated[bool, typer.Option("--hri", help="Add the REP-155 bridge.")] = False,
+    nodes: Annotated[
+        str, typer.Option(metavar="A,B", help=f"Run only these of: {', '.join(NODES)}.")
+    ] = "",
+) -> None:
+    """Publish head poses, TF and expressions from a camera, recording or image topic.
+
+    A source that is no existing path, has no extension and is outside /dev is an image topic.
+    Remappings and parameters follow --ros-args, as for any node. Traffic stays on this machine
+    unless ROS_AUTOMATIC_DISCOVERY_RANGE says otherwise.
+    """
+    ros_arguments = _ros_arguments(context.args)
+    parameters = _given_flags(context, camera, calibration, tracker)
+    asked = nodes.replace(",", " ").split() or USUAL_NODES
+    names = {*asked, *["viewer"] * view, *["hri"] * hri}
+    if "source" in parameters and camera.source and source_kind(camera.source) == "topic":
+        names.discard("camera")
+        ros_arguments = ["-r", f"image_raw:={_topic(camera.source)}", *ros_arguments]
+    prepare_ros()
+    classes = {name: node_class(name) for name in sorted(names)}
+    if not classes:
+        raise SettingError(f"{camera.source} is an image topic, so there is no camera to run")
+
+    from face_tracking_ros.ros.process import run_nodes
+
+    run_nodes({name: classes[name] for name in NODES if name in names}, parameters, ros_arguments)
+
+
+def _ros_arguments(extra: list[str]) -> list[str]:
+    if extra and extra[0] != "--ros-args":
+        raise SettingError(f"{redact(extra[0])} is not an option of run; see run --help")
+    return [argument for argument in extra if argument != "--ros-args"]
+
+
+def _given_flags(context: typer.Context, *groups: Settings) -> dict[str, Any]:
+    """Return only what was typed, so that a flag's default does not override a parameter file."""
+    return {
+        name: value
+        for group in groups
+        for name, value in asdict(group).items()
+        if getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE"
+    }
+
+
+def _topic(name: str) -> str:
+    if not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII):
+        raise SettingError(f"{redact(name)} is neither an existing path nor a topic's name")
+    return name
