@@ -30,7 +30,7 @@ def source_kind(source: str | os.PathLike[str]) -> str:
         return "photo"
     if os.path.isfile(path):
         return "video"
-    if text.isdecimal() or text.startswith("/dev/"):
+    if text.isdecimal() or (text.startswith("/dev/") and not text.startswith("/dev/shm/")):
         return "device"
     return "video" if path.suffix else "topic"
 

@@ -6,7 +6,7 @@ from face_tracking_ros.errors import InputError
 from face_tracking_ros.media.kinds import local_path, redact, source_kind
 from face_tracking_ros.media.source import DEFAULT_FPS, Recording, Source
 
-__all__ = ["open_recording", "open_source", "redact", "source_kind"]
+__all__ = ["open_recording", "open_source", "redact", "refuse_live", "source_kind"]
 
 # Each kind is imported when it is opened: together their libraries take a third of a second.
 
@@ -36,13 +36,19 @@ def open_source(
     return open_recording(source, topic, fps)
 
 
+def refuse_live(source: str | os.PathLike[str]) -> None:
+    """Raise InputError for a source that would never end."""
+    kind = source_kind(source)
+    if kind in ("device", "stream"):
+        raise InputError(f"{redact(os.fspath(source))} is a {kind}, not a recording")
+
+
 def open_recording(
     source: str | os.PathLike[str], topic: str = "", fps: float = 0.0, stills: bool = False
 ) -> Recording:
     """Open a video, photo, folder or bag. With `stills`, a folder is read in plain name order."""
     kind, path = source_kind(source), local_path(source)
-    if kind in ("device", "stream"):
-        raise InputError(f"{redact(os.fspath(source))} is a {kind}, not a recording")
+    refuse_live(source)
     if not os.fspath(source) or not os.path.exists(path):
         raise InputError(f"{redact(os.fspath(source)) or 'the source'} does not exist")
     if not os.access(path, os.R_OK):

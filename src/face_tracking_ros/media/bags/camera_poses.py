@@ -27,7 +27,7 @@ class CameraPoses:
         self._records = bag.records([topic for topic in topics if topic not in static])
         self._next = next(self._records, None)
         self._last_stamp_ns = 0
-        self._has_topics = bool(topics)
+        self._bag, self._topics, self._names_checked = bag, topics, False
 
     def target_from_camera(self, frame: Frame) -> Pose:
         """Return the transform at a frame's stamp. Frames must come in the bag's order."""
@@ -42,19 +42,26 @@ class CameraPoses:
                 return self._tree.lookup(self.target, frame.frame_id, frame.stamp_ns)
             except TransformError:
                 if not self._next or self._next.logged_ns > logged_ns + _LOOK_AHEAD_NS:
+                    if not self._names_checked:
+                        self._check_names(frame.frame_id)
+                        self._names_checked = True
                     raise
                 self._advance(self._next)
 
-    def unreachable(self, camera_frame: str) -> InputError:
-        """Return the error for a target that no image could be placed in."""
-        if not self._has_topics:
-            return InputError(f"--frame {self.target} needs /tf or /tf_static in the bag")
+    def _check_names(self, camera_frame: str) -> None:
+        """Refuse a misspelt frame now, rather than after tracking the whole bag."""
+        if not self._topics:
+            raise InputError(f"--frame {self.target} needs /tf or /tf_static in the bag")
         if not camera_frame:
-            return InputError(f"--frame {self.target} needs images with a frame_id")
-        return InputError(
-            f"the bag's transforms never connect {camera_frame} to {self.target} at an image's"
-            f" time; its frames are {', '.join(self._tree.frames)}"
-        )
+            raise InputError(f"--frame {self.target} needs images that have a frame_id")
+        wanted, names = {self.target, camera_frame.lstrip("/")}, TransformTree()
+        for record in self._bag.records(self._topics):
+            with suppress(FrameError):
+                names.add(deserialize(record), static=True)
+            if wanted.issubset(names.frames):
+                return
+        absent = " or ".join(sorted(wanted.difference(names.frames)))
+        raise InputError(f"the bag's transforms have no {absent}, only {', '.join(names.frames)}")
 
     def _advance(self, record: Record) -> None:
         self._add(record, static=False)
