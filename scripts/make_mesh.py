@@ -16,6 +16,7 @@ from scipy.spatial import Delaunay
 
 from face_tracking_ros.geometry.arrays import Floats, Indices
 from face_tracking_ros.geometry.mesh import PUPIL_DISTANCE_M, SELLION, Mesh
+from face_tracking_ros.geometry.pose import rotation_from_angles
 from face_tracking_ros.geometry.similarity import fit_similarity
 from face_tracking_ros.geometry.wfm import BUILT_IN, format_mesh
 from face_tracking_ros.tracking.detection import Detector
@@ -27,6 +28,9 @@ HEADER = """The built-in mesh of face_tracking_ros, in millimetres. Made by scri
 Derived from the Face Research Lab London Set (DeBruine and Jones, 2017; CC BY 4.0),
 through model-labelled landmarks."""
 SHAPE_UNITS = 14
+# The portraits' mean attitude, as the network sees it, is this far below level: between what
+# clips with exact poses say (3.5°) and what Pointing'04 says (2°).
+LOOKING_DOWN_DEG = 3.0
 
 MIDLINE = [10, 151, 9, 168, 197, 5, 4, 1, 2, 0, 13, 14, 17, 18, 199, 152]
 # Landmarks on the right of the face, each with its mirror image.
@@ -175,7 +179,6 @@ def main(folder: Path) -> None:
     neutral_files = sorted(folder.glob("*_03.jpg"))
     neutral = measure(neutral_files)
     smiling = measure([file.with_name(file.name.replace("_03", "_08")) for file in neutral_files])
-    # The portraits' mean attitude defines a face that looks straight at the camera.
     mean = np.r_[neutral, mirrored(neutral)].mean(axis=0)
     everything, upper = np.arange(len(mean)), np.flatnonzero(mean[:, 2] > -0.03)
     neutral = np.array([aligned(face, mean, everything) for face in neutral])
@@ -184,13 +187,14 @@ def main(folder: Path) -> None:
     _, sizes, directions = np.linalg.svd(spread, full_matrices=False)
     shape = (directions * sizes[:, None] / np.sqrt(len(spread)))[:SHAPE_UNITS]
     animation = animation_units(mean, (smile + mirrored(smile)) / 2)
+    level = rotation_from_angles(0, LOOKING_DOWN_DEG, 0).T
     mesh = Mesh(
-        mean,
+        mean @ level,
         # With the mouth ajar, the lips' inner edges become edges of the mesh.
         triangulate(mean + 0.3 * animation["jaw_drop"]),
-        shape.reshape(SHAPE_UNITS, -1, 3),
+        shape.reshape(SHAPE_UNITS, -1, 3) @ level,
         tuple(f"shape_{number}" for number in range(SHAPE_UNITS)),
-        np.array(list(animation.values())),
+        np.array(list(animation.values())) @ level,
         tuple(animation),
         LANDMARKS,
     )
