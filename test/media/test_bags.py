@@ -4,9 +4,9 @@ import struct
 
 import numpy as np
 import pytest
-from benchmarks.recordings import EPOCH_NS, PERIOD_NS, Messages, camera_messages, write_bag
 from mcap.writer import CompressionType, IndexType, Writer
 
+from benchmarks.recordings import EPOCH_NS, PERIOD_NS, Messages, camera_messages, write_bag
 from face_tracking_ros.errors import InputError
 from face_tracking_ros.geometry.camera import Camera
 from face_tracking_ros.media.bags.bag import typestore

@@ -3,8 +3,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from benchmarks.recordings import Messages
 
+from benchmarks.recordings import Messages
 from face_tracking_ros.errors import InputError
 from face_tracking_ros.geometry.camera import Camera
 from face_tracking_ros.media import calibration

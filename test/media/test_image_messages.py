@@ -5,8 +5,8 @@ from contextlib import suppress
 import cv2
 import numpy as np
 import pytest
-from benchmarks.recordings import Messages
 
+from benchmarks.recordings import Messages
 from face_tracking_ros.errors import InputError
 from face_tracking_ros.media.image_messages import decode_image
 

@@ -3,8 +3,8 @@ import cv2
 import numpy as np
 import PIL.Image
 import pytest
-from benchmarks.recordings import write_video
 
+from benchmarks.recordings import write_video
 from face_tracking_ros.errors import InputError
 from face_tracking_ros.media.frame import Frame, Skipped
 from face_tracking_ros.media.sources import open_recording, open_source, redact, source_kind

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from benchmarks.recordings import Messages
 from scipy.spatial.transform import Rotation, Slerp
 
+from benchmarks.recordings import Messages
 from face_tracking_ros.geometry.pose import Pose
 from face_tracking_ros.media.transforms import TransformError, TransformTree
 

@@ -7,17 +7,22 @@ from pathlib import Path
 
 from face_tracking_ros.analysis.discovery import INDEX, result_folders
 from face_tracking_ros.analysis.options import Options
-from face_tracking_ros.analysis.report import write_index
+from face_tracking_ros.analysis.pages import write_index
 from face_tracking_ros.analysis.results import Results, Summary, read_summary
-from face_tracking_ros.analysis.run import analyze_with
 from face_tracking_ros.analysis.workers import run_each
 from face_tracking_ros.atomic import atomic_path
-from face_tracking_ros.errors import FaceTrackingError, InputError
-from face_tracking_ros.media.calibration import load_calibration
+from face_tracking_ros.errors import (
+    EstimatorError,
+    FaceTrackingError,
+    InputError,
+    ModelError,
+    SettingError,
+)
 from face_tracking_ros.media.kinds import visible_entries
 from face_tracking_ros.settings.analysis import BatchSettings
-from face_tracking_ros.tracking.model_files import fetch_models
 
+# These come from the settings or the install, so they would repeat for every recording.
+_FAULTS_OF_ALL = (EstimatorError, ModelError, SettingError)
 _OUR_PAGE = b'<meta name="generator" content="face_tracking_ros">'
 
 
@@ -40,10 +45,14 @@ class _Job:
     overwrite: bool
 
     def __call__(self) -> Outcome:
+        from face_tracking_ros.analysis.run import analyze_with
+
         try:
             summary, before = analyze_with(
-                self.recording, self.folder, self.options, self.overwrite
+                self.recording, self.folder, self.options, self.overwrite, spare_core=False
             )
+        except _FAULTS_OF_ALL:
+            raise
         except Exception as error:  # Not even a fault of ours may cost the other recordings.
             return self.failed(error)
         return Outcome(self.recording, self.folder, summary, before)
@@ -52,11 +61,11 @@ class _Job:
         text = str(error) if isinstance(error, FaceTrackingError) else repr(error)
         return Outcome(self.recording, self.folder, error=text)
 
-    def is_done(self) -> bool:
+    def finished(self) -> Summary | None:
         with suppress(InputError):
             results = Results(self.recording, self.folder, self.options, self.overwrite)
-            return results.finished() is not None
-        return False
+            return results.finished()
+        return None
 
     def size(self) -> int:
         files = visible_entries(self.recording) or [self.recording]
@@ -70,22 +79,23 @@ def analyze_all(
     out, index = out.absolute(), out / INDEX
     if index.exists() and not batch.overwrite and _OUR_PAGE not in index.read_bytes():
         raise InputError(f"{index} is not one of ours: choose another --out, or add --overwrite")
-    # What would fail for every recording fails once, and workers do not race to download.
     if options.calibration.camera_info:
+        from face_tracking_ros.media.calibration import load_calibration
+
         load_calibration(options.calibration.camera_info)
-    if not batch.scheduler:
-        fetch_models(options.tracker.model_dir)
     waiting = []
     for recording, folder in result_folders(recordings, out).items():
         job = _Job(recording, folder, options, batch.overwrite)
-        if job.is_done():
-            yield job()
+        if summary := job.finished():
+            yield Outcome(recording, folder, summary, done_before=True)
         else:
             waiting.append(job)
     # The longest first, so that no worker is left with one at the end.
     waiting.sort(key=_Job.size, reverse=True)
     failed = {}
     for job, result in run_each(waiting, batch.workers, batch.scheduler):
+        if isinstance(result, _FAULTS_OF_ALL):
+            raise result
         outcome = job.failed(result) if isinstance(result, Exception) else result
         if outcome.error:
             failed[outcome.folder.name] = outcome.error

@@ -13,10 +13,10 @@ from face_tracking_ros.media.kinds import (
     VIDEO_SUFFIXES,
     is_bag_file,
     local_path,
+    refuse_live,
     source_kind,
     visible_entries,
 )
-from face_tracking_ros.media.sources import refuse_live
 
 INDEX = "index.html"
 

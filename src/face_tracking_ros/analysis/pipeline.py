@@ -13,6 +13,7 @@ from face_tracking_ros.media.bags.camera_poses import CameraPoses
 from face_tracking_ros.media.bags.images import BagImages
 from face_tracking_ros.media.calibration import load_calibration
 from face_tracking_ros.media.frame import Frame, Skipped, Stopwatch
+from face_tracking_ros.media.read_ahead import read_ahead
 from face_tracking_ros.media.source import Recording
 from face_tracking_ros.media.transforms import TransformError
 from face_tracking_ros.messages.heads import OPTICAL_FRAME, Heads
@@ -36,10 +37,12 @@ class Observation:
 
 
 class Pipeline:
-    """Iterate it once."""
+    """Iterate it once. With a `spare_core`, frames are decoded on it."""
 
-    def __init__(self, recording: Recording, options: Options) -> None:
+    def __init__(self, recording: Recording, options: Options, spare_core: bool = True) -> None:
         self._recording, self._options = recording, options
+        # With a frame, transforms are read from the same bag, which one thread must have alone.
+        self._read_ahead = spare_core and not options.reading.frame
         path, target = options.calibration.camera_info, options.reading.frame
         self._calibration = load_calibration(path) if path else None
         self._camera_poses = None
@@ -54,7 +57,8 @@ class Pipeline:
 
     def __iter__(self) -> Iterator[Observation | Skipped]:
         reading, any_observed, fault = self._options.reading, False, None
-        for frame in self._recording.read(reading.start, reading.end or math.inf):
+        frames = self._recording.read(reading.start, reading.end or math.inf)
+        for frame in read_ahead(frames) if self._read_ahead else frames:
             if isinstance(frame, Skipped):
                 yield frame
                 continue

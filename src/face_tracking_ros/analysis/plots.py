@@ -32,6 +32,8 @@ class AnglePlot:
 class Timeline:
     """The time axis that all plots of a report share."""
 
+    WIDTH, HEIGHT = WIDTH, HEIGHT
+
     start_s: float
     end_s: float
     bin_s: float

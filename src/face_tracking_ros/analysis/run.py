@@ -76,13 +76,14 @@ def analyze_with(
     options: Options,
     overwrite: bool,
     progress: Progress | None = None,
+    spare_core: bool = True,
 ) -> tuple[Summary, bool]:
     """Return the summary, and whether it is that of an earlier run with the same settings."""
     results = Results(local_path(source), folder, options, overwrite)
     if finished := results.finished():
         return finished, True
     with _open(source, options) as recording, results.staged() as stage:
-        pipeline = Pipeline(recording, options)
+        pipeline = Pipeline(recording, options, spare_core)
         digest = _write_frames(recording, pipeline, options, stage, progress)
         summary: Summary = {
             "format": names.FORMAT,

@@ -68,14 +68,14 @@ def _start(stack: ExitStack, workers: int) -> Any:
         memory_limit=0,
         silence_logs=logging.CRITICAL,
     )
-    return stack.enter_context(Client(stack.enter_context(cluster), set_as_default=False))
+    return stack.enter_context(Client(stack.enter_context(cluster)))
 
 
 def _connect(stack: ExitStack, scheduler: str) -> Any:
     from distributed import Client
 
     try:
-        client: Any = Client(scheduler, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
+        client: Any = Client(scheduler, timeout=_CONNECT_TIMEOUT_S)
     except (OSError, ValueError) as error:
         why = redact(str(error))
         raise SettingError(f"cannot reach the scheduler {redact(scheduler)}: {why}") from None

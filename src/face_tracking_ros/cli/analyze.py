@@ -50,12 +50,12 @@ def command(
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: _warn(str(message))
         if len(recordings) == 1 and not batch.scheduler:
-            _analyze_one(recordings[0], out, options, batch.overwrite)
+            _analyze_one(recordings[0], out, options, batch)
         else:
             _analyze_many(recordings, out, options, batch)
 
 
-def _analyze_one(recording: Path, out: Path, options: "Options", overwrite: bool) -> None:
+def _analyze_one(recording: Path, out: Path, options: "Options", batch: BatchSettings) -> None:
     from face_tracking_ros.analysis.results import REPORT
     from face_tracking_ros.analysis.run import analyze_with
 
@@ -65,7 +65,9 @@ def _analyze_one(recording: Path, out: Path, options: "Options", overwrite: bool
         def advance(done: int, total: int | None) -> None:
             bar.update(task, completed=done, total=total and max(total, done))
 
-        summary, done_before = analyze_with(recording, out, options, overwrite, advance)
+        summary, done_before = analyze_with(
+            recording, out, options, batch.overwrite, advance, spare_core=batch.workers != 1
+        )
     _tell(recording.name, summary, done_before)
     print(f"Open {out / REPORT}")
 

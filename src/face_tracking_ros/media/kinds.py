@@ -4,6 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from face_tracking_ros.errors import InputError
+
 PHOTO_SUFFIXES = frozenset(
     {".bmp", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
 )
@@ -33,6 +35,13 @@ def source_kind(source: str | os.PathLike[str]) -> str:
     if text.isdecimal() or (text.startswith("/dev/") and not text.startswith("/dev/shm/")):
         return "device"
     return "video" if path.suffix else "topic"
+
+
+def refuse_live(source: str | os.PathLike[str]) -> None:
+    """Raise InputError for a source that would never end."""
+    kind = source_kind(source)
+    if kind in ("device", "stream"):
+        raise InputError(f"{redact(os.fspath(source))} is a {kind}, not a recording")
 
 
 def local_path(source: str | os.PathLike[str]) -> Path:

@@ -1,5 +1,6 @@
 """What cameras and streams share: a reader that nobody has to wait for."""
 
+import atexit
 import threading
 import time
 from abc import abstractmethod
@@ -10,6 +11,8 @@ from dataclasses import replace
 from face_tracking_ros.errors import InputError
 from face_tracking_ros.media.frame import Frame, Skipped
 from face_tracking_ros.media.source import Entry, Source
+
+_LAST_FRAME_S = 0.3  # A reader that takes longer is stalled, and will not come back.
 
 
 class LiveSource(Source):
@@ -29,7 +32,9 @@ class LiveSource(Source):
         self._newest: Frame | Skipped | None = None
         self._error: Exception | None = None
         self._ended = False
-        threading.Thread(target=self._read, name=f"read {kind}", daemon=True).start()
+        self._reader = threading.Thread(target=self._read, name=f"read {kind}", daemon=True)
+        atexit.register(self._finish)
+        self._reader.start()
         self._wait()
 
     @abstractmethod
@@ -50,6 +55,11 @@ class LiveSource(Source):
         with self._changed:
             self._closed.set()
             self._changed.notify_all()
+
+    def _finish(self) -> None:
+        # Python aborts if a thread comes back from OpenCV while the interpreter is ending.
+        self.close()
+        self._reader.join(_LAST_FRAME_S)
 
     def _wait(self) -> None:
         with self._changed:
@@ -77,6 +87,7 @@ class LiveSource(Source):
                         self._changed.notify_all()
         except Exception as error:
             self._error = error
+        atexit.unregister(self._finish)
         with self._changed:
             self._ended = True
             self._changed.notify_all()

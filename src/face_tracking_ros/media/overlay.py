@@ -60,18 +60,13 @@ def _draw_mesh(
         return
     pixels = project(face.vertices, face.camera_from_head, camera) - (left, top)
     corners = pixels[mesh.triangles]
-    # A triangle is seen from behind if the image winds it otherwise than the frontal view does.
-    frontal = face.vertices[mesh.triangles][..., 1:] * (1, -1)
-    visible = _winding(corners) * _winding(frontal) >= 0
+    first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
+    # Triangles are anticlockwise from outside, and the image's y axis points down.
+    visible = first[:, 0] * second[:, 1] <= first[:, 1] * second[:, 0]
     lines = region.copy()
     outlines = list(_fixed_point(corners[visible]))
     cv2.polylines(lines, outlines, True, colour, thickness, cv2.LINE_AA, _SHIFT)
     region[:] = cv2.addWeighted(lines, _MESH_OPACITY, region, 1 - _MESH_OPACITY, 0)
-
-
-def _winding(corners: Floats) -> Floats:
-    first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
-    return first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]
 
 
 def _draw_label(

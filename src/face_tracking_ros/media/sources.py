@@ -3,10 +3,10 @@
 import os
 
 from face_tracking_ros.errors import InputError
-from face_tracking_ros.media.kinds import local_path, redact, source_kind
+from face_tracking_ros.media.kinds import local_path, redact, refuse_live, source_kind
 from face_tracking_ros.media.source import DEFAULT_FPS, Recording, Source
 
-__all__ = ["open_recording", "open_source", "redact", "refuse_live", "source_kind"]
+__all__ = ["open_recording", "open_source", "redact", "source_kind"]
 
 # Each kind is imported when it is opened: together their libraries take a third of a second.
 
@@ -34,13 +34,6 @@ def open_source(
 
         return Stream(os.fspath(source), timeout_s)
     return open_recording(source, topic, fps)
-
-
-def refuse_live(source: str | os.PathLike[str]) -> None:
-    """Raise InputError for a source that would never end."""
-    kind = source_kind(source)
-    if kind in ("device", "stream"):
-        raise InputError(f"{redact(os.fspath(source))} is a {kind}, not a recording")
 
 
 def open_recording(

@@ -44,6 +44,6 @@ class BatchSettings(Settings):
 
     overwrite: bool = setting(False, "Replace earlier results.")
     workers: int = setting(
-        0, "Recordings to analyse at once. By default one a core, up to 8.", bounds=(0, 256)
+        0, "Cores to use, for a recording each. By default all, up to 8.", bounds=(0, 256)
     )
     scheduler: str = setting("", "Address of a Dask cluster whose workers see the same paths.")
