@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import rclpy
 import yaml
 from diagnostic_msgs.msg import DiagnosticArray
@@ -21,8 +22,12 @@ from rcl_interfaces.srv import GetParameters, SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.signals import SignalHandlerOptions
+from sensor_msgs.msg import Image
 
+from face_tracking_ros.media.image_messages import stamp_ns
+from face_tracking_ros.messages.standard import header_message, image_message
 from face_tracking_ros.ros.environment import prepare_ros
+from face_tracking_ros.ros.message_types import make
 
 COMMAND = (sys.executable, "-m", "face_tracking_ros.cli.main")
 # Long enough for a loaded machine to compile the tracker. No passing run waits for it.
@@ -61,6 +66,41 @@ class Process(subprocess.Popen):
             self.kill()
 
 
+class ImageFeed:
+    """A camera driver, as far as the nodes can tell."""
+
+    def __init__(self, rig, topic="image_raw", message_type=Image, qos=10):
+        self._rig = rig
+        self.publisher = rig.publisher(message_type, topic, qos)
+        self.sent_ns = []
+
+    def send(self, message, at_ns=None, frame_id="optical"):
+        """Publish an image, an Image or a CompressedImage, by default stamped now."""
+        self.sent_ns.append(time.time_ns() if at_ns is None else at_ns)
+        header = header_message(make, self.sent_ns[-1], frame_id)
+        if isinstance(message, np.ndarray):
+            message = image_message(make, header, message)
+        message.header = header
+        self.publisher.publish(message)
+
+    def until(self, answers, message, condition=lambda answer: answer.faces, **header):
+        """Send an image again and again, until an answer to it meets the condition."""
+        self.sent_ns.clear()
+        answers.clear()
+
+        def answer():
+            ours = (each for each in answers if stamp_ns(each.header) in self.sent_ns)
+            return next(filter(condition, ours), None)
+
+        return self._rig.until(answer, lambda: self.send(message, **header), period_s=1 / 30)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._rig.node.destroy_publisher(self.publisher)
+
+
 class Rig:
     """A node in a namespace of its own, and the processes that were started there."""
 
@@ -95,7 +135,9 @@ class Rig:
         self.processes.append(Process(command, log, variables))
         return self.processes[-1]
 
-    def run(self, *flags, parameters=(), ros_arguments=(), namespace="", environment=()):
+    def run(
+        self, *flags, parameters=(), ros_arguments=(), namespace="", environment=(), command=COMMAND
+    ):
         """Start `face-tracking run` in the rig's namespace, or in one below it."""
         full = f"{self.namespace}/{namespace}".rstrip("/")
         arguments = ["--ros-args", "-r", f"__ns:={full}", *ros_arguments]
@@ -103,7 +145,7 @@ class Rig:
             file = Path(self._scratch.name, f"{len(self.processes)}.yaml")
             file.write_text(yaml.safe_dump({"/**": {"ros__parameters": dict(parameters)}}))
             arguments += ["--params-file", file]
-        return self.spawn(*COMMAND, "run", *flags, *arguments, environment=environment)
+        return self.spawn(*command, "run", *flags, *arguments, environment=environment)
 
     def record(self, message_type, topic, qos=1000):
         """Return a list that fills with a topic's messages while the rig waits."""
@@ -120,7 +162,7 @@ class Rig:
         deadline_s = next_s + timeout_s
         while not (value := condition()):
             now_s = time.monotonic()
-            crashed = any(each.poll() and each.returncode > 0 for each in self.processes)
+            crashed = any((each.poll() or 0) > 0 for each in self.processes)
             if now_s > deadline_s or (crashed and not condition()):
                 logs = "\n".join(each.log for each in self.processes)
                 raise TimeoutError(f"the condition never held. The processes said:\n{logs}")

@@ -1,4 +1,6 @@
+import sys
 from importlib.util import find_spec
+from textwrap import dedent
 
 import pytest
 
@@ -39,3 +41,13 @@ def portrait(animation):
 def clip(tmp_path_factory, animation):
     """Three seconds of one moving face, 640x480 at 30 Hz."""
     return write_demo_clip(tmp_path_factory.mktemp("clip") / "clip.mp4", animation, 3.0)
+
+
+@pytest.fixture(scope="session")
+def patched():
+    """Return the command that runs some Python before `face-tracking` itself."""
+    return lambda code: (
+        sys.executable,
+        "-c",
+        f"{dedent(code)}\nfrom face_tracking_ros.cli.main import main\nmain()",
+    )

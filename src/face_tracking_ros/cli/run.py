@@ -1,5 +1,6 @@
 """`face-tracking run`: the nodes, in one process."""
 
+import os
 import re
 from dataclasses import asdict
 from typing import Annotated, Any
@@ -8,9 +9,9 @@ import typer
 
 from face_tracking_ros.cli.flags import with_settings
 from face_tracking_ros.errors import SettingError
-from face_tracking_ros.media.kinds import redact, source_kind
-from face_tracking_ros.ros.catalogue import NODES, USUAL_NODES, node_class
-from face_tracking_ros.ros.environment import prepare_ros
+from face_tracking_ros.media.kinds import redact
+from face_tracking_ros.ros.catalogue import NODES, chosen_nodes, is_topic, node_class
+from face_tracking_ros.ros.environment import SOURCE_VARIABLE, prepare_ros
 from face_tracking_ros.settings.camera import CalibrationSettings, CameraSettings
 from face_tracking_ros.settings.declare import Settings
 from face_tracking_ros.settings.tracker import TrackerSettings
@@ -40,19 +41,17 @@ def command(
     """
     ros_arguments = _ros_arguments(context.args)
     parameters = _given_flags(context, camera, calibration, tracker)
-    asked = nodes.replace(",", " ").split() or USUAL_NODES
-    names = {*asked, *["viewer"] * view, *["hri"] * hri}
-    if "source" in parameters and camera.source and source_kind(camera.source) == "topic":
-        names.discard("camera")
-        ros_arguments = ["-r", f"image_raw:={_topic(camera.source)}", *ros_arguments]
+    source = parameters.get("source", os.environ.get(SOURCE_VARIABLE) or None)
+    if source is not None:
+        parameters["source"] = source
+    names = chosen_nodes(nodes, source or "", view, hri)
+    if source and is_topic(source):
+        ros_arguments = ["-r", f"image_raw:={_topic(source)}", *ros_arguments]
     prepare_ros()
-    classes = {name: node_class(name) for name in sorted(names)}
-    if not classes:
-        raise SettingError(f"{camera.source} is an image topic, so there is no camera to run")
 
     from face_tracking_ros.ros.process import run_nodes
 
-    run_nodes({name: classes[name] for name in NODES if name in names}, parameters, ros_arguments)
+    run_nodes({name: node_class(name) for name in names}, parameters, ros_arguments)
 
 
 def _ros_arguments(extra: list[str]) -> list[str]:

@@ -60,6 +60,7 @@ class CameraNode(SuiteNode):
         settings, (source, self._opened) = self.settings[CameraSettings], (self._opened, None)
         reopen, turn = partial(_open, settings), self.handover.turn
         self._playback = Playback(source, reopen, self, turn, settings.loop, settings.speed)
+        self.threads = [self._playback.thread]
 
     def deactivate(self) -> None:
         if self._playback:

@@ -8,7 +8,9 @@ from importlib.util import find_spec
 from face_tracking_ros.errors import FaceTrackingError
 from face_tracking_ros.package_data import CONFIG_FOLDER
 
-_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+SOURCE_VARIABLE = "FACE_TRACKING_SOURCE"
+"""Stands in for `run --source`, to keep a password off the command line."""
+RANGE_VARIABLE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 _HUMBLE_RANGE = "ROS_LOCALHOST_ONLY"
 _PEERS = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER")
 _PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
@@ -28,13 +30,16 @@ def prepare_ros(loopback: bool = False) -> None:
         )
     environment = os.environ
     if loopback:
-        for name in (_RANGE, _HUMBLE_RANGE, *_PEERS, *_OWN_TRANSPORTS):
+        for name in (RANGE_VARIABLE, _HUMBLE_RANGE, *_PEERS, *_OWN_TRANSPORTS):
             environment.pop(name, None)
     has_peers = any(map(environment.get, _PEERS))
-    if not (has_peers or _RANGE in environment or _HUMBLE_RANGE in environment):
+    if not (has_peers or RANGE_VARIABLE in environment or _HUMBLE_RANGE in environment):
         humble = environment.get("ROS_DISTRO") == "humble"
-        environment.update({_HUMBLE_RANGE: "1"} if humble else {_RANGE: "LOCALHOST"})
-    local = environment.get(_RANGE) in ("LOCALHOST", "OFF") or environment.get(_HUMBLE_RANGE) == "1"
+        environment.update({_HUMBLE_RANGE: "1"} if humble else {RANGE_VARIABLE: "LOCALHOST"})
+    local = (
+        environment.get(RANGE_VARIABLE) in ("LOCALHOST", "OFF")
+        or environment.get(_HUMBLE_RANGE) == "1"
+    )
 
     if any(map(environment.get, _OWN_TRANSPORTS)) or os.path.exists(
         "DEFAULT_FASTRTPS_PROFILES.xml"

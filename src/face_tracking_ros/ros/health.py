@@ -43,9 +43,13 @@ class Health:
         """Count one message as done."""
         self._handled += 1
         self._handled_at = time.monotonic()
-        age_s = (self._node.get_clock().now().nanoseconds - stamp_ns) / 1e9
-        if stamp_ns and abs(age_s) < _SAME_CLOCK_S:
+        if (age_s := self.age_s(stamp_ns)) is not None:
             self._latencies_s.append(age_s)
+
+    def age_s(self, stamp_ns: int) -> float | None:
+        """Return how old a stamp is, or None if it is missing or from another clock."""
+        age_s: float = (self._node.get_clock().now().nanoseconds - stamp_ns) / 1e9
+        return age_s if stamp_ns and abs(age_s) < _SAME_CLOCK_S else None
 
     def warn(self, text: str) -> None:
         """Log a warning, unless the same one was logged in the last few seconds."""

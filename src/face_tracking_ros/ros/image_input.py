@@ -3,7 +3,10 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from itertools import product
 
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage
 
 from face_tracking_ros.geometry.arrays import Image
@@ -15,10 +18,15 @@ from face_tracking_ros.ros.topics import HEADS, IMAGE
 
 # A quarter of a second at 30 Hz, which is longer than the tracker's slowest frame.
 _WAITING = 8
+_NEWEST_RELIABLY = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
 
 
 class ImageInput:
-    """Takes `image_raw`, or `image_raw/compressed` when only that is published."""
+    """Takes `image_raw`, or `image_raw/compressed` when only that is published.
+
+    It starts as best effort, which matches any publisher, and turns reliable when the publishers
+    are: with DDS's default buffers, best effort loses half of a camera's images.
+    """
 
     def __init__(
         self,
@@ -27,30 +35,52 @@ class ImageInput:
         when: Callable[[], bool] = always,
         monitored: bool = True,
     ) -> None:
-        self._node = node
+        self._node, self._callback, self._when = node, callback, when
         self.name: str = node.resolve_topic_name(IMAGE.name)
         """The base topic, after remapping."""
         self._compressed_name = self.name.removesuffix("/compressed") + "/compressed"
         self._compressed = self.name == self._compressed_name
-        compressed = replace(IMAGE, name=self._compressed_name, message_type=CompressedImage)
-        for topic, chosen in ((IMAGE, False), (compressed, True)):
-
-            def wanted(chosen: bool = chosen) -> bool:
-                return self._compressed == chosen and when()
-
-            node.receive(topic, callback, qos=NEWEST, when=wanted, monitored=monitored)
-        if not self._compressed:
-            node.on_refresh(self._choose)
+        self._reliable_offered = self._reliable_flowing = False
+        self._last_stamp_ns: int | None = None
+        compressed_topic = replace(IMAGE, name=self._compressed_name, message_type=CompressedImage)
+        for compressed, reliable in product((False, True), repeat=2):
+            node.receive(
+                compressed_topic if compressed else IMAGE,
+                partial(self._on_frame, reliable),
+                qos=_NEWEST_RELIABLY if reliable else NEWEST,
+                when=partial(self._wanted, compressed, reliable),
+                monitored=monitored,
+            )
+        node.on_refresh(self._choose)
 
     @property
     def local(self) -> bool:
         """Whether the frames come from this process, and so bring their calibration."""
         return self.name in self._node.handover.published
 
+    def _wanted(self, compressed: bool, reliable: bool) -> bool:
+        # Best effort stays until the first reliable image, so that none is lost in the change.
+        suits = self._reliable_offered if reliable else not self._reliable_flowing
+        return suits and compressed == self._compressed and self._when()
+
     def _choose(self) -> None:
+        if self.local or not self._when():
+            self._reliable_offered = self._reliable_flowing = False
+            return
+        publishers_of = self._node.get_publishers_info_by_topic
+        raw = publishers_of(self.name) if self.name != self._compressed_name else []
         # Never both: a driver compresses only while someone subscribes to the result.
-        count = self._node.count_publishers
-        self._compressed = not count(self.name) and count(self._compressed_name) > 0
+        publishers = raw or publishers_of(self._compressed_name)
+        self._compressed = self.name == self._compressed_name or bool(publishers and not raw)
+        kinds = {each.qos_profile.reliability for each in publishers}
+        self._reliable_offered = kinds == {ReliabilityPolicy.RELIABLE}
+        self._reliable_flowing &= self._reliable_offered
+
+    def _on_frame(self, reliable: bool, frame: Frame) -> None:
+        came_twice = reliable != self._reliable_flowing and frame.stamp_ns == self._last_stamp_ns
+        self._reliable_flowing, self._last_stamp_ns = reliable, frame.stamp_ns
+        if not came_twice:
+            self._callback(frame)
 
 
 class HeadsWithImages:
@@ -61,12 +91,13 @@ class HeadsWithImages:
         node: SuiteNode,
         callback: Callable[[Heads, Image], None],
         when: Callable[[], bool] = always,
+        monitored: bool = True,
     ) -> None:
         self._callback = callback
         self._frames: deque[Frame] = deque(maxlen=_WAITING)
         self._heads: deque[Heads] = deque(maxlen=_WAITING)
         self._health = node.health
-        heads = node.receive(HEADS, self._on_heads, when=when)
+        heads = node.receive(HEADS, self._on_heads, when=when, monitored=monitored)
         # Heads from this process bring their image with them.
         ImageInput(node, self._on_frame, lambda: not heads.local and when(), monitored=False)
 

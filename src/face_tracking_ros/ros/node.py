@@ -1,5 +1,6 @@
 """What every node of the suite shares: its lifecycle, settings, topics and diagnostics."""
 
+import threading
 import traceback
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
@@ -51,6 +52,8 @@ class SuiteNode(LifecycleNode):
         self.state = "unconfigured"
         self.active = False
         self.inputs: list[Input[Any]] = []
+        self.threads: list[threading.Thread] = []
+        """Threads that `deactivate` tells to stop. The process waits briefly for them."""
         self._refreshers: list[Callable[[], None]] = []
         self._failure: Exception | None = None
         self._starting = False

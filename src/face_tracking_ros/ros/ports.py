@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import QoSPolicyKind, QoSProfile, ReliabilityPolicy
 from rclpy.qos_overriding_options import QoSOverridingOptions
 from rclpy.subscription import Subscription
 
@@ -36,6 +36,14 @@ class Topic(Generic[T]):
     decode: Callable[[Message], T] = _same
 
 
+def _overridden(node: "SuiteNode", topic: str, end: str) -> QoSOverridingOptions:
+    """Return the policies that the user has set, since rclpy would freeze any others too."""
+    start = f"qos_overrides.{node.resolve_topic_name(topic)}.{end}."
+    return QoSOverridingOptions(
+        [kind for kind in QoSPolicyKind if start + kind.name.lower() in node.settings.given]
+    )
+
+
 class Output(Generic[T]):
     """Publishes a topic, and builds its message only for subscribers outside the process."""
 
@@ -45,7 +53,7 @@ class Output(Generic[T]):
             topic.message_type,
             topic.name,
             qos,
-            qos_overriding_options=QoSOverridingOptions.with_default_policies(),
+            qos_overriding_options=_overridden(node, topic.name, "publisher"),
         )
         self.name: str = self._publisher.topic_name
         node.handover.published.add(self.name)
@@ -100,14 +108,13 @@ class Input(Generic[T]):
         if needed and self._subscription is None:
             # Humble passes no sequence numbers.
             numbered = self.monitored and hasattr(Subscription, "CallbackType")
-            overridable = QoSOverridingOptions.with_default_policies() if self.monitored else None
             self._last_number = 0
             self._subscription = self._node.create_subscription(
                 self.topic.message_type,
                 self.topic.name,
                 self._on_numbered_message if numbered else self._on_message,
                 copy(self._qos),  # rclpy writes the overrides into it
-                qos_overriding_options=overridable,
+                qos_overriding_options=_overridden(self._node, self.topic.name, "subscription"),
             )
         elif not needed and self._subscription is not None:
             self._node.destroy_subscription(self._subscription)

@@ -1,5 +1,6 @@
 """Runs some nodes in this process, from the start of ROS to a clean end."""
 
+import gc
 import signal
 import sys
 import time
@@ -80,6 +81,9 @@ def _start_nodes(nodes: Sequence[SuiteNode]) -> None:
     # A source that will not open fails first, and one that does starts last, to lose no frame.
     for node in nodes:
         node.start(node.trigger_configure)
+    # The libraries' objects live for ever. Walking them would stall a frame now and then, and
+    # take most of the time that there is for ending.
+    gc.freeze()
     for node in reversed(nodes):
         node.start(node.trigger_activate)
     for node in nodes:
@@ -116,3 +120,6 @@ def _end(nodes: Sequence[SuiteNode], handover: Handover) -> None:
         rclpy.try_shutdown()
     finally:
         handover.turn.release()
+    # Python would otherwise end these in the middle of a library's C code.
+    for thread in [thread for node in nodes for thread in node.threads]:
+        thread.join(_PATIENCE_S)

@@ -47,6 +47,7 @@ class TransformLookup:
 
     def __init__(self, node: SuiteNode, when: Callable[[], bool] = always) -> None:
         self._store: TransformTree | _Tf2Store = _Tf2Store() if tf2_ros else TransformTree()
+        self._newest_ns: dict[str, int] = {}
         self._on_transforms: list[Callable[[], None]] = []
         moving = QoSProfile(depth=_DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
         latched = QoSProfile(depth=_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -54,18 +55,24 @@ class TransformLookup:
             add = partial(self._add, static=static)
             node.receive(Topic(name, TFMessage), add, qos=qos, when=when, monitored=False)
 
-    def lookup(self, target: str, source: str, stamp_ns: int) -> Pose:
+    def lookup(self, target: str, source: str, at_ns: int) -> Pose:
         """Return `target_from_source` at a stamp (0 is the latest), or raise TransformError.
 
         It never waits: to try again when more has arrived, use `on_transforms`.
         """
-        return self._store.lookup(target, source, stamp_ns)
+        return self._store.lookup(target, source, at_ns or None)
 
     def on_transforms(self, callback: Callable[[], None]) -> None:
         """Call back after each message of transforms."""
         self._on_transforms.append(callback)
 
     def _add(self, message: Message, static: bool) -> None:
+        for transform in () if static else message.transforms:
+            child, at_ns = transform.child_frame_id, stamp_ns(transform.header)
+            if at_ns < self._newest_ns.get(child, at_ns) - _JUMP_NS:
+                self._store.forget_motion()
+                self._newest_ns.clear()
+            self._newest_ns[child] = at_ns
         self._store.add(message, static=static)
         for callback in self._on_transforms:
             callback()
@@ -76,24 +83,18 @@ class _Tf2Store:
 
     def __init__(self) -> None:
         self._buffer = tf2_ros.Buffer()
-        self._newest_ns: dict[str, int] = {}
 
     def add(self, message: Message, static: bool) -> None:
+        insert = self._buffer.set_transform_static if static else self._buffer.set_transform
         for transform in message.transforms:
-            if static:
-                self._buffer.set_transform_static(transform, "unknown")
-                continue
-            child, at_ns = transform.child_frame_id, stamp_ns(transform.header)
-            # A bag has looped, and tf2 would refuse everything as too old. Static frames stay.
-            if at_ns < self._newest_ns.get(child, at_ns) - _JUMP_NS:
-                self._buffer.clear()
-                self._newest_ns.clear()
-            self._newest_ns[child] = at_ns
-            self._buffer.set_transform(transform, "unknown")
+            insert(transform, "unknown")
 
-    def lookup(self, target: str, source: str, at_ns: int) -> Pose:
+    def forget_motion(self) -> None:
+        self._buffer.clear()  # static transforms stay
+
+    def lookup(self, target: str, source: str, at_ns: int | None) -> Pose:
         try:
-            found = self._buffer.lookup_transform_core(target, source, Time(nanoseconds=at_ns))
+            found = self._buffer.lookup_transform_core(target, source, Time(nanoseconds=at_ns or 0))
         except tf2_ros.TransformException as error:
             raise TransformError(str(error)) from error
         return pose_from(found.transform.translation, found.transform.rotation)
