@@ -25,7 +25,7 @@ from face_tracking_ros.ros.ports import Topic
 from face_tracking_ros.ros.topics import IMAGE
 from face_tracking_ros.settings.camera import CalibrationSettings, CameraSettings
 
-_REOPENING = {"source", "topic", "width", "height", "fps", "stall_timeout_s"}
+_REOPENING = {"source", "topic", "width", "height", "fps", "speed", "stall_timeout_s"}
 
 
 class CameraNode(SuiteNode):
@@ -46,14 +46,14 @@ class CameraNode(SuiteNode):
 
     def reconfigure(self, changed: set[str]) -> None:
         # A device cannot be opened twice, so only a new source can be tried before it is taken.
-        self._load(validate_source=bool(changed & {"source", "topic"}))
+        is_new = bool(changed & {"source", "topic"})
+        self._load(validate_source=is_new)
         if self._playback and changed & _REOPENING:
             self.deactivate()
             self.activate()
         elif self._playback:
-            settings = self.settings[CameraSettings]
-            self._playback.loop, self._playback.speed = settings.loop, settings.speed
-        elif changed & _REOPENING:
+            self._playback.loop = self.settings[CameraSettings].loop
+        elif changed & _REOPENING and not is_new:
             self.cleanup()
 
     def activate(self) -> None:

@@ -1,5 +1,6 @@
 """How a node is doing: its warnings and its entry in /diagnostics."""
 
+import re
 import time
 import traceback
 from collections import Counter
@@ -30,13 +31,14 @@ class Health:
         self.dropped: Counter[str] = Counter()
         """Messages dropped since the node started, by cause."""
         self._warned_at: dict[str, float] = {}
+        self._last_warning = ""
         self._handled = 0
         self._latencies_s: list[float] = []
         self._reported_at = self._handled_at = time.monotonic()
 
     @property
     def silent_s(self) -> float:
-        """How long it is since the last message was handled."""
+        """How long it is since the last message was handled or dropped."""
         return time.monotonic() - self._handled_at
 
     def handled(self, stamp_ns: int = 0) -> None:
@@ -52,10 +54,11 @@ class Health:
         return age_s if stamp_ns and abs(age_s) < _SAME_CLOCK_S else None
 
     def warn(self, text: str) -> None:
-        """Log a warning, unless the same one was logged in the last few seconds."""
+        """Log a warning, unless one that differs only in its numbers was logged just now."""
         text, recent = redact(text), self._recent_warnings()
-        if text not in recent and len(recent) < _MOST_WARNINGS:
-            recent[text] = time.monotonic()
+        gist = re.sub(r"\d+", "", text)
+        if gist not in recent and len(recent) < _MOST_WARNINGS:
+            recent[gist], self._last_warning = time.monotonic(), text
             self._node.get_logger().warning(text)
 
     @contextmanager
@@ -64,7 +67,8 @@ class Health:
         try:
             yield
         except FaceTrackingError as error:
-            self.dropped[type(error).__name__] += 1
+            self._handled_at = time.monotonic()
+            self.dropped[getattr(error, "cause", type(error).__name__)] += 1
             self.warn(f"dropped a message on {topic}: {error}")
         except Exception:
             self.dropped["internal error"] += 1
@@ -83,7 +87,7 @@ class Health:
             **self.details,
         }
         self._handled, self._latencies_s, self._reported_at = 0, [], now
-        problem = next(reversed(self._recent_warnings()), "") or trouble
+        problem = trouble or (self._last_warning if self._recent_warnings() else "")
         return DiagnosticStatus(
             level=DiagnosticStatus.WARN if problem else DiagnosticStatus.OK,
             name=self._node.get_fully_qualified_name(),

@@ -45,7 +45,7 @@ class Playback:
         speed: float,
     ) -> None:
         self._source, self._reopen, self._audience, self._turn = source, reopen, audience, turn
-        self.loop, self.speed = loop, speed
+        self.loop, self._speed = loop, speed
         self._stopped = threading.Event()
         self._due_ns = time.monotonic_ns()
         self._epoch_ns = 0
@@ -65,6 +65,8 @@ class Playback:
             self._tell(self._audience.end, error)
         else:
             self._tell(self._audience.end, None)
+        finally:
+            self._close()
 
     def _play_until_done(self) -> None:
         retry_s = _FIRST_RETRY_S
@@ -80,6 +82,8 @@ class Playback:
                     self._tell(self._audience.interrupt, note)
                 if not self.loop:
                     return
+                if source.live:  # a file on a server; a recording is simply read again
+                    self._close()
             except InputError as error:
                 if self._source and not self._source.live:
                     raise
@@ -87,9 +91,6 @@ class Playback:
                 self._close()
                 self._stopped.wait(retry_s)
                 retry_s = min(2 * retry_s, _SLOWEST_RETRY_S)
-            finally:
-                self._close()
-        self._close()
 
     def _close(self) -> None:
         source, self._source = self._source, None
@@ -97,9 +98,9 @@ class Playback:
             source.close()
 
     def _decoded(self, source: Source) -> Iterator[Frame]:
-        expected = 0
+        expected = None
         for item in source:
-            if source.live and item.index > expected:
+            if source.live and expected and item.index > expected:
                 self._tell(self._audience.drop, "overtaken", "", item.index - expected)
             expected = item.index + 1
             if isinstance(item, Skipped):
@@ -117,14 +118,14 @@ class Playback:
             else:
                 step_ns = round((frame.elapsed_s - elapsed_s) * NS_PER_S)
             elapsed_s = frame.elapsed_s
-            self._due_ns += round(step_ns / (self.speed or 1))
+            self._due_ns += round(step_ns / (self._speed or 1))
             now_ns = time.monotonic_ns()
-            if self.speed and now_ns - self._due_ns > _LATEST_NS:
+            if self._speed and now_ns - self._due_ns > _LATEST_NS:
                 if now_ns - shown_ns < _LONGEST_DROP_NS:
                     self._tell(self._audience.drop, "late")
                     continue
                 self._due_ns = now_ns
-            if self.speed and self._stopped.wait((self._due_ns - now_ns) / NS_PER_S):
+            if self._speed and self._stopped.wait((self._due_ns - now_ns) / NS_PER_S):
                 return
             yield frame if source.kind == "bag" else replace(frame, stamp_ns=self._stamp_ns())
             shown_ns = time.monotonic_ns()
