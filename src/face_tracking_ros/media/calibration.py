@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
@@ -86,15 +87,17 @@ def load_calibration(source: str | os.PathLike[str]) -> Camera:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise InputError(f"it is over the limit of {MAX_FILE_BYTES >> 20} MB")
-        text = _OPENCV_DIRECTIVE.sub("", data.decode("utf-8-sig"))
+        text = _OPENCV_DIRECTIVE.sub("", unicodedata.normalize("NFKC", data.decode("utf-8-sig")))
         return _from_fields(yaml.load(text, _Loader))
     except OSError as error:
         why = error.strerror
     except UnicodeDecodeError:
         why = "it is not UTF-8 text"
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        why = f"line {mark.line + 1} is not valid YAML" if mark else "it is not valid YAML"
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        why = f"line {line} is not valid YAML: {error.problem}"
+    except (yaml.YAMLError, RecursionError):
+        why = "it is not valid YAML"
     except InputError as error:
         why = str(error)
     raise InputError(f"cannot use the calibration {path}: {why}")
