@@ -47,6 +47,13 @@ def test_a_folder_is_searched_for_every_kind_of_recording(study, bag):
     ]
 
 
+def test_photos_never_hide_the_recordings_beside_them(study):
+    for number in range(30):
+        (study / f"{number}.jpg").touch()
+    assert find_recordings([study]) == [study, study / "ann/turn.mkv", study / "bo/turn.mkv"]
+    assert find_recordings([study], stills=True) == [study]
+
+
 def test_inputs_of_one_name_keep_their_own_folders_as_more_arrive(study, video):
     ann, bo, out = study / "ann/turn.mkv", study / "bo/turn.mkv", study / "out"
     assert in_turn([study], out, workers=1) == {"ann_turn": (ann, False), "bo_turn": (bo, False)}

@@ -57,7 +57,7 @@ def test_a_folder_gives_the_rows_of_the_video(tmp_path, frames, video_rows):
 def test_csv_and_parquet_hold_the_same_rows(tmp_path, video, video_rows):
     analyze(video, tmp_path, parquet=True)
     table = pandas.read_csv(tmp_path / "faces.csv", na_filter=False)
-    assert table.to_dict("records") == [pytest.approx(row, rel=1e-12) for row in video_rows]
+    pandas.testing.assert_frame_equal(table, pandas.DataFrame(video_rows), rtol=1e-12)
     assert pandas.read_parquet(tmp_path / "faces.parquet").to_dict("records") == video_rows
 
 

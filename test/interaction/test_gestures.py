@@ -39,8 +39,17 @@ def test_two_nods_with_a_pause_are_two():
         lambda t: (0, swing(t, 2.5, 3, 12)),
         lambda t: (10 * np.sin(9 * t), 10 * np.cos(9 * t)),
         lambda t: (30 * (t // 1.5 % 2), 0),
+        lambda t: (np.interp(t, [2, 2.4, 2.7, 3.1], [0, 25, 17, 45]), 0),
     ],
-    ids=["still", "a glance", "looking around", "speech", "circles", "between two people"],
+    ids=[
+        "still",
+        "a glance",
+        "looking around",
+        "speech",
+        "circles",
+        "between two people",
+        "a faltering turn",
+    ],
 )
 def test_other_movements_are_no_gesture(movement):
     assert detect(movement) == []

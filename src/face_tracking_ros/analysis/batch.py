@@ -1,14 +1,14 @@
 """Many recordings: side by side, each on its own, with an index of them all."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from face_tracking_ros.analysis.discovery import INDEX, result_folders
 from face_tracking_ros.analysis.options import Options
 from face_tracking_ros.analysis.pages import write_index
-from face_tracking_ros.analysis.results import Results, Summary, read_summary
+from face_tracking_ros.analysis.results import Results, Summary, clear_unfinished, read_summary
 from face_tracking_ros.analysis.workers import run_each
 from face_tracking_ros.atomic import atomic_path
 from face_tracking_ros.errors import (
@@ -75,9 +75,10 @@ class _Job:
 def analyze_all(
     recordings: Sequence[Path], out: Path, options: Options, batch: BatchSettings
 ) -> Iterator[Outcome]:
-    """Yield each recording's outcome as it ends, then write the index."""
+    """Yield each recording's outcome as it ends, then write an index if there are several."""
     out, index = out.absolute(), out / INDEX
-    if index.exists() and not batch.overwrite and _OUR_PAGE not in index.read_bytes():
+    several = len(recordings) > 1
+    if several and index.exists() and not batch.overwrite and _OUR_PAGE not in index.read_bytes():
         raise InputError(f"{index} is not one of ours: choose another --out, or add --overwrite")
     if options.calibration.camera_info:
         from face_tracking_ros.media.calibration import load_calibration
@@ -93,13 +94,30 @@ def analyze_all(
     # The longest first, so that no worker is left with one at the end.
     waiting.sort(key=_Job.size, reverse=True)
     failed = {}
-    for job, result in run_each(waiting, batch.workers, batch.scheduler):
-        if isinstance(result, _FAULTS_OF_ALL):
-            raise result
-        outcome = job.failed(result) if isinstance(result, Exception) else result
-        if outcome.error:
-            failed[outcome.folder.name] = outcome.error
-        yield outcome
+    with (
+        _cleared_after(waiting),
+        closing(run_each(waiting, batch.workers, batch.scheduler)) as ended,
+    ):
+        for job, result in ended:
+            if isinstance(result, _FAULTS_OF_ALL):
+                raise result
+            outcome = job.failed(result) if isinstance(result, Exception) else result
+            if outcome.error:
+                failed[outcome.folder.name] = outcome.error
+            yield outcome
+    if not several:
+        return
     finished = {each.name: found for each in visible_entries(out) if (found := read_summary(each))}
     with atomic_path(index) as partial:
         write_index(partial, finished, failed)
+
+
+@contextmanager
+def _cleared_after(jobs: Sequence[_Job]) -> Iterator[None]:
+    """A worker that is stopped cannot delete its unfinished files, which may show faces."""
+    try:
+        yield
+    finally:
+        for job in jobs:
+            with suppress(OSError):
+                clear_unfinished(job.folder)

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -11,7 +11,6 @@ from face_tracking_ros.errors import InputError
 from face_tracking_ros.media.kinds import (
     PHOTO_SUFFIXES,
     VIDEO_SUFFIXES,
-    is_bag_file,
     local_path,
     refuse_live,
     source_kind,
@@ -20,16 +19,17 @@ from face_tracking_ros.media.kinds import (
 
 INDEX = "index.html"
 
+_FEW_PHOTOS = 9
 _LONGEST_NAME = 60  # Four bytes a character and a number still fit in a file's name.
 
 
-def find_recordings(inputs: Iterable[str | os.PathLike[str]]) -> list[Path]:
+def find_recordings(inputs: Iterable[str | os.PathLike[str]], stills: bool = False) -> list[Path]:
     """Return each recording once. A folder that is not itself one is searched to any depth."""
     found: dict[Path, Path] = {}
     for name in inputs:
         refuse_live(name)
         path = Path(os.path.abspath(local_path(name)))
-        recordings = list(_within(path)) if source_kind(path) == "folder" else [path]
+        recordings = _within(path, stills) if source_kind(path) == "folder" else [path]
         if not recordings:
             raise InputError(f"{path} holds no images, videos or bags")
         for recording in recordings:
@@ -37,24 +37,26 @@ def find_recordings(inputs: Iterable[str | os.PathLike[str]]) -> list[Path]:
     return list(found.values())
 
 
-def _within(folder: Path) -> Iterator[Path]:
-    entries = visible_entries(folder)
+def _within(folder: Path, stills: bool) -> list[Path]:
+    results = (read_summary(folder) or {}).get("files", ())
+    entries = [entry for entry in visible_entries(folder) if entry.name not in results]
     photos = sum(entry.suffix.lower() in PHOTO_SUFFIXES for entry in entries)
+    if photos and stills:
+        return [folder]
     inside = []
-    is_results = read_summary(folder) is not None
-    for entry in [] if is_results else entries:
-        if not entry.is_dir():
-            inside += [entry] * (is_bag_file(entry) or entry.suffix.lower() in VIDEO_SUFFIXES)
-        elif source_kind(entry) == "bag":
+    for entry in entries:
+        if entry.suffix.lower() in VIDEO_SUFFIXES or source_kind(entry) == "bag":
             inside.append(entry)
-        elif not entry.is_symlink():
-            inside += _within(entry)
-    # A few photos beside the recordings are of the set-up, and a video among frames is a preview.
-    yield from [folder] if photos > len(inside) else inside
+        elif entry.is_dir() and not entry.is_symlink():
+            inside += _within(entry, stills)
+    # A few photos beside recordings show the set-up. Many are a recording, or may be.
+    return [folder, *inside] if photos > (_FEW_PHOTOS if inside else 0) else inside
 
 
 def result_folders(recordings: Sequence[Path], out: Path) -> dict[Path, Path]:
     """Give each recording a folder of its own, and the same one as before on a rerun."""
+    if len(recordings) == 1:
+        return {recordings[0]: out}
     earlier = {
         summary["input"]["path"]: folder
         for folder in visible_entries(out)

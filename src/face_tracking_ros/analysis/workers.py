@@ -7,7 +7,7 @@ import asyncio
 import logging
 import os
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack
 from importlib.util import find_spec
@@ -23,6 +23,7 @@ _INSTALL = "pip install 'dask[distributed]'"
 _MOST_BY_DEFAULT = 8  # Each takes some hundreds of MB, and one disk feeds no more.
 _CONNECT_TIMEOUT_S = 10
 _LOOK_FOR_WORKERS_S = 2
+_STOP_S = 0.7
 _LOCAL_CONFIG = {
     # Dask's profiler wakes a hundred times a second, on cores that the jobs fill.
     "distributed.worker.profile.enabled": False,
@@ -33,7 +34,9 @@ _LOCAL_CONFIG = {
 }
 
 
-def run_each(jobs: Sequence[Job], workers: int, scheduler: str) -> Iterator[tuple[Job, Any]]:
+def run_each(
+    jobs: Sequence[Job], workers: int, scheduler: str
+) -> Generator[tuple[Job, Any], None, None]:
     """Yield each job as it ends, with its result or the exception that ended it."""
     workers = min(workers or min(_cores(), _MOST_BY_DEFAULT), len(jobs))
     parallel = bool(jobs) and (bool(scheduler) or workers > 1)
@@ -68,7 +71,15 @@ def _start(stack: ExitStack, workers: int) -> Any:
         memory_limit=0,
         silence_logs=logging.CRITICAL,
     )
-    return stack.enter_context(Client(stack.enter_context(cluster)))
+    stack.enter_context(cluster)
+    stack.callback(cluster.sync, _stop_workers, cluster)
+    return stack.enter_context(Client(cluster))
+
+
+async def _stop_workers(cluster: Any) -> None:
+    """After Ctrl-C, Dask itself would give each job four seconds to end."""
+    stopping = [nanny.close(timeout=_STOP_S) for nanny in cluster.workers.values()]
+    await asyncio.gather(*stopping, return_exceptions=True)
 
 
 def _connect(stack: ExitStack, scheduler: str) -> Any:

@@ -46,7 +46,7 @@ def command(
 
     groups = (output, reading, calibration, tracker, facing)
     options = Options.of(**{name: value for each in groups for name, value in asdict(each).items()})
-    recordings, out = find_recordings(inputs), out.expanduser()
+    recordings, out = find_recordings(inputs, tracker.stills), out.expanduser()
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: _warn(str(message))
         if len(recordings) == 1 and not batch.scheduler:
@@ -77,6 +77,7 @@ def _analyze_many(
 ) -> None:
     from face_tracking_ros.analysis.batch import analyze_all
     from face_tracking_ros.analysis.discovery import INDEX
+    from face_tracking_ros.analysis.results import REPORT
 
     failures = 0
     with _progress_bar("recordings") as bar:
@@ -88,7 +89,8 @@ def _analyze_many(
                 failures += 1
                 print(f"error: {outcome.folder.name}: {outcome.error}", file=sys.stderr)
             bar.advance(task)
-    print(f"Open {out / INDEX}")
+    if len(recordings) > 1 or not failures:
+        print(f"Open {out / (INDEX if len(recordings) > 1 else REPORT)}")
     if failures:
         raise InputError(f"{failures} of {len(recordings)} recordings could not be analysed")
 

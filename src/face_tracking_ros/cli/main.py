@@ -1,5 +1,6 @@
 """The entry point of `face-tracking`."""
 
+import io
 import os
 import pkgutil
 import signal
@@ -53,6 +54,8 @@ def main() -> None:
     use_one_thread()
     # OpenCV would print its own account of a bad file above our one line.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A file's name may hold any bytes.
+        sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         application()(prog_name="face-tracking")

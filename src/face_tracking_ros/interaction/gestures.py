@@ -14,6 +14,8 @@ _LONGEST_STROKE_S = 0.7
 _LEAST_STROKE_DEG = {"nod": 4.0, "shake": 6.0}
 # The gesture's axis must move this many times as far as the other, or it is a circle or a jolt.
 _DOMINANCE = 1.5
+# The middle stroke must undo this share of the longest, or it is a falter in one turn.
+_RETURN = 0.4
 # A movement back by this share of the least stroke ends a stroke.
 _REVERSAL = 0.5
 # Frames further apart could hide a whole stroke.
@@ -63,7 +65,7 @@ class _Swings:
             return None
         points = [*self._turns, self._extreme]
         strokes = [abs(b.along_deg - a.along_deg) for a, b in pairwise(points)]
-        if min(strokes) < self._least_deg:
+        if min(strokes) < self._least_deg or strokes[1] < _RETURN * max(strokes):
             return None
         amplitude = sum(strokes) / _STROKES
         across = [each.across_deg for each in self._samples if each.stamp_s >= points[0].stamp_s]

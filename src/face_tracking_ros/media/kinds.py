@@ -26,7 +26,7 @@ def source_kind(source: str | os.PathLike[str]) -> str:
         return "stream"
     if os.path.isdir(path):
         return "bag" if _is_bag_folder(path) else "folder"
-    if _BAG_FILE.fullmatch(path.name) or path.name == "metadata.yaml":
+    if is_bag_file(path):
         return "bag"
     if path.suffix.lower() in PHOTO_SUFFIXES:
         return "photo"

@@ -41,8 +41,6 @@ class Bag:
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self._storages: dict[Path, Storage] = {}
         self._copies: dict[Path, Path] = {}
-        if path.name == "metadata.yaml":
-            path = path.parent
         self._files = _files_in(path) if path.is_dir() else [path]
         listed, self.topics = _metadata(path)
         """How many messages each topic has."""
@@ -61,7 +59,9 @@ class Bag:
                 raise InputError(f"cannot read {file}: {error.strerror}") from None
 
     def close(self) -> None:
-        """Delete the temporary copies of compressed files."""
+        """Close the files, and delete the temporary copies of compressed files."""
+        for storage in self._storages.values():
+            storage.close()
         if self._scratch:
             self._scratch.cleanup()
 
@@ -98,7 +98,8 @@ class Bag:
         if len(self._copies) == _COPIES_KEPT:
             oldest = next(iter(self._copies))
             remove(self._copies.pop(oldest))
-            self._storages.pop(oldest, None)
+            if storage := self._storages.pop(oldest, None):
+                storage.close()
         self._copies[file] = Path(tempfile.mkdtemp(dir=self._scratch.name))
         return self._copies[file] / file.name.removesuffix(".zstd")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from face_tracking_ros.errors import InputError
@@ -16,6 +17,7 @@ from face_tracking_ros.media.source import Entry, Recording
 _IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 _CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 _FRAMES_FOR_RATE = 9
+_EARLY_INFOS = 100  # A camera that is uncalibrated for this long is not searched to its end.
 
 
 class BagImages(Recording):
@@ -89,8 +91,8 @@ class BagImages(Recording):
             return None
 
     def _measure_rate(self) -> None:
-        records = zip(range(_FRAMES_FOR_RATE), self.bag.records([self._images]), strict=False)
-        times = [record.logged_ns for _, record in records]
+        records = islice(self.bag.records([self._images]), _FRAMES_FOR_RATE)
+        times = [record.logged_ns for record in records]
         if times and times[-1] > times[0]:
             self.fps = min(max((len(times) - 1) * NS_PER_S / (times[-1] - times[0]), 0.1), 1000)
 
@@ -101,10 +103,13 @@ class BagImages(Recording):
             self.note(f"{record.topic.name} was not used: {error}")
             return None
 
+    def _first_camera(self) -> Camera | None:
+        """The first camera_info often follows the first images, and holds for them too."""
+        early = islice(self.bag.records(self._infos), _EARLY_INFOS)
+        return next(filter(None, map(self._camera, early)), None)
+
     def _entries(self) -> Iterator[Entry]:
-        # The first camera_info often follows the first images, and holds for them too.
-        camera = next(filter(None, map(self._camera, self.bag.records(self._infos))), None)
-        seen = 0
+        camera, seen = self._first_camera(), 0
         for record in self.bag.records([self._images, *self._infos]):
             if record.topic != self._images:
                 camera = self._camera(record) or camera

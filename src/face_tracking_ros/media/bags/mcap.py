@@ -29,7 +29,7 @@ class Mcap(RosbagsStorage):
         schemas: dict[int, str] = {}
         channels: dict[int, Topic] = {}
         # The summary, if there is one, still names the channels of a damaged first chunk.
-        with suppress(Exception), Reader(self._path) as reader:
+        with suppress(Exception), self._opened() as reader:
             channels = {each.id: Topic(each.topic, each.msgtype) for each in reader.connections}
         last_ns = None
         for opcode, body in self._flattened():

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -71,6 +72,9 @@ class Storage(ABC):
             if record.topic in topics and given[record.topic] < 0:
                 yield record
 
+    def close(self) -> None:  # noqa: B027
+        """Let go of whatever is kept open between readings."""
+
     def _note_cut(self, last_ns: int | None) -> None:
         where = "before any message" if last_ns is None else f"at time {last_ns / 1e9:.3f}"
         self._note(f"is cut short: it ends {where}")
@@ -85,19 +89,39 @@ class RosbagsStorage(Storage):
 
     _reader: ClassVar[Any]
     _ros1 = False
+    _idle: Any = None
+
+    @contextmanager
+    def _opened(self) -> Iterator[Any]:
+        """Lend a reader. One is kept, because reading the index of a long bag takes seconds."""
+        reader, self._idle = self._idle, None
+        if reader is None:
+            reader = self._reader(self._path)
+            reader.open()
+        try:
+            yield reader
+        finally:
+            self.close()
+            self._idle = reader
+
+    def close(self) -> None:
+        """Close the reader that is kept."""
+        reader, self._idle = self._idle, None
+        if reader is not None:
+            reader.close()
 
     def _topic(self, connection: Any) -> Topic:
         return Topic(connection.topic, connection.msgtype, self._ros1)
 
     def _listed(self) -> Counter[Topic]:
         counts: Counter[Topic] = Counter()
-        with self._reader(self._path) as reader:
+        with self._opened() as reader:
             for connection in reader.connections:  # One for each publisher.
                 counts[self._topic(connection)] += connection.msgcount
         return counts
 
     def _indexed(self, topics: Collection[Topic]) -> Iterator[Record]:
-        with self._reader(self._path) as reader:
+        with self._opened() as reader:
             wanted = [each for each in reader.connections if self._topic(each) in topics]
             for connection, logged_ns, data in reader.messages(wanted):
                 yield Record(self._topic(connection), logged_ns, data)
