@@ -14,6 +14,8 @@ from face_tracking_ros.tracking.face import Face
 
 ANGLES = ("yaw", "pitch", "roll")
 
+CELL_DEG = 5
+
 BRIDGED_S = 0.5
 """A shorter absence does not split a visit in two."""
 
@@ -73,12 +75,18 @@ class Person:
     bins: dict[int, Stretch] = field(default_factory=dict)
     visits: list[list[float]] = field(default_factory=list)
     gestures: list[Gesture] = field(default_factory=list)
+    directions_s: defaultdict[tuple[int, int], float] = field(
+        default_factory=lambda: defaultdict(float)
+    )
+    """Time spent at each yaw and pitch, counted in cells of CELL_DEG."""
     portrait_jpeg: bytes = b""
     _portrait_off_axis_deg: float = 360.0
 
     def add(self, stretch: Stretch, place: int) -> None:
         """Add one frame to a bin."""
         self.frames += 1
+        yaw, pitch, _ = stretch.lows
+        self.directions_s[round(yaw / CELL_DEG), round(pitch / CELL_DEG)] += stretch.seen_s
         if self.visits and stretch.start_s - self.visits[-1][1] < BRIDGED_S:
             self.visits[-1][1] = stretch.end_s
         else:

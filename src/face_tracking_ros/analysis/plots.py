@@ -1,11 +1,12 @@
 """A digest as SVG paths. Drawn directly, a report needs no script and is made in milliseconds."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from face_tracking_ros.analysis.person import ANGLES, BRIDGED_S, Person, Stretch
+from face_tracking_ros.analysis.person import ANGLES, BRIDGED_S, CELL_DEG, Person, Stretch
 from face_tracking_ros.analysis.wording import clock
 
 WIDTH, HEIGHT = 2000, 200
@@ -14,7 +15,19 @@ WIDTH, HEIGHT = 2000, 200
 _LEAST_WIDTH = 3  # So that a moment in an hour can still be seen.
 _TICK_STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200)
 _MOST_TICKS = 8
+_SHADES = 8
 _ANGLE_LIMITS_DEG = (10, 20, 30, 45, 60, 90, 180)
+
+
+def direction_map(person: Person) -> dict[float, str]:
+    """Return, for each opacity, a path in degrees over the directions held for that long."""
+    longest_s, shades = max(person.directions_s.values()), defaultdict[float, str](str)
+    for (across, down), seconds in person.directions_s.items():
+        # By the root, so that glances still show beside the resting direction.
+        shade = math.ceil(_SHADES * math.sqrt(seconds / longest_s)) / _SHADES
+        corner = f"M{(across - 0.5) * CELL_DEG:g} {(down - 0.5) * CELL_DEG:g}"
+        shades[shade] += f"{corner}h{CELL_DEG}v{CELL_DEG}h-{CELL_DEG}z"
+    return shades
 
 
 @dataclass(frozen=True)

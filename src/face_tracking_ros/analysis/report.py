@@ -36,6 +36,7 @@ def write_report(path: Path, summary: Summary, digest: Digest) -> None:
         PATH_SETTINGS=PATH_SETTINGS,
         date=_date,
         marks=_marks,
+        direction_map=plots.direction_map,
         base64=lambda data: base64.b64encode(data).decode(),
         file_name=lambda path: Path(path).name,
         person_colour=lambda face_id: PERSON_COLOURS[face_id % len(PERSON_COLOURS)],
