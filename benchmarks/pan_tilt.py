@@ -107,8 +107,9 @@ def follow(robot, point, seconds=2.0, delay=3, stamp_error=0, command_delay=0, *
     return np.array(errors), np.degrees(positions)
 
 
-if __name__ == "__main__":
-    print("A 20° step, with 100 ms from the image to its pose")
+def step_responses():
+    """Return the seconds until a 20° step is within 2°, and the overshoot, in several cases."""
+    responses = {}
     for case, faults in {
         "true stamps": {},
         "commands 100 ms late too": {"command_delay": 3},
@@ -118,5 +119,11 @@ if __name__ == "__main__":
         head = PanTilt()
         errors, positions = follow(head, head.point_at(20), seconds=4, **faults)
         settled_s = (np.flatnonzero(errors > 2)[-1] + 1) * FRAME_S
-        overshoot = positions[:, 0].max() - positions[-1, 0]
+        responses[case] = settled_s, positions[:, 0].max() - positions[-1, 0]
+    return responses
+
+
+if __name__ == "__main__":
+    print("A 20° step, with 100 ms from the image to its pose")
+    for case, (settled_s, overshoot) in step_responses().items():
         print(f"{case:26} within 2° after {settled_s:.2f} s, overshoot {overshoot:.1f}°")

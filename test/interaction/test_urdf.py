@@ -20,6 +20,11 @@ def test_settings_narrow_the_limits_of_the_urdf_and_never_widen_them():
     assert (tilt.lower, tilt.upper, tilt.parent, tilt.child) == (-0.7, 0.7, "neck", "head")
 
 
+def test_the_frames_take_the_prefix_that_the_robot_gives_them():
+    pan, _ = read(urdf_frame_prefix="r1/")
+    assert (pan.name, pan.parent, pan.child) == ("pan", "r1/torso", "r1/neck")
+
+
 def test_a_continuous_joint_turns_half_way_round_at_most():
     pan, _ = read(URDF.replace("revolute", "continuous").replace("<limit", "<dynamics"))
     assert (pan.lower, pan.upper, pan.speed) == (-math.pi, math.pi, math.radians(60))

@@ -1,7 +1,7 @@
 """Reads the neck's joints from the robot's URDF, so that no axis, sign or limit is a guess."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import numpy as np
@@ -21,6 +21,7 @@ class Joint:
     name: str
     parent: str
     child: str
+    """With `parent`, the links' TF frames."""
     at_zero: Floats
     """(3, 3): the rotation `parent_from_child` at position zero."""
     axis: Floats
@@ -60,7 +61,10 @@ def read_joints(urdf: str | bytes, settings: NeckSettings) -> list[Joint]:
     if joints and joints[0].child not in _ancestry(joints[-1].child, parents):
         first, last = joints[0].name, joints[-1].name
         raise SettingError(f"{first!r} and {last!r} are not one neck: neither carries the other")
-    return joints
+    prefix = settings.urdf_frame_prefix
+    return [
+        replace(each, parent=prefix + each.parent, child=prefix + each.child) for each in joints
+    ]
 
 
 def _joint(name: str, element: Element, range_deg: tuple[float, float], speed: float) -> Joint:

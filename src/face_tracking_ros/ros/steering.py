@@ -55,6 +55,7 @@ class Steering:
             raise InputError(f"cannot read the URDF {path}: {error.strerror}") from error
         joints = read_joints(urdf, settings) if settings.ranges_deg and (path or urdf) else []
         self._settings, self.neck, self._fault = settings, Neck(joints) if joints else None, ""
+        self._node.health.details["joints"] = ", ".join(each.name for each in joints) or "none"
 
     def trouble(self) -> str:
         """Say why the joints that were named cannot move, or return ''."""
@@ -88,3 +89,4 @@ class Steering:
             self.configure(self._settings)
         except FaceTrackingError as error:
             self.neck, self._fault = None, str(error)
+            self._node.health.details["joints"] = "none"

@@ -67,6 +67,7 @@ class NeckSettings(Settings):
     pan_joint: str = setting("", "The URDF joint that turns the head. Empty leaves it alone.")
     tilt_joint: str = setting("", "The URDF joint that raises the head. Empty leaves it alone.")
     urdf_file: str = setting("", "The robot's URDF, if nothing publishes `robot_description`.")
+    urdf_frame_prefix: str = setting("", "The `frame_prefix` of robot_state_publisher, if any.")
     pan_min_deg: float = setting(-180.0, "The lowest pan that is commanded.", bounds=_TURN)
     pan_max_deg: float = setting(180.0, "The highest pan that is commanded.", bounds=_TURN)
     tilt_min_deg: float = setting(-180.0, "The lowest tilt that is commanded.", bounds=_TURN)
