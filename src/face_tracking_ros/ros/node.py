@@ -4,10 +4,12 @@ import threading
 import traceback
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
 from diagnostic_msgs.msg import DiagnosticStatus
 from lifecycle_msgs.srv import ChangeState
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile
@@ -61,6 +63,15 @@ class SuiteNode(LifecycleNode):
         self.settings = Parameters(self, (NodeSettings, *self.SETTINGS), self._on_settings)
         self._refuse_invalid_transitions()
         self.connect()
+
+    @cached_property
+    def default_callback_group(self) -> ReentrantCallbackGroup:
+        """The turn already keeps callbacks apart.
+
+        With rclpy's exclusive group, an executor that starts to wait while the other runs one of
+        this node's callbacks would leave the node out, and never hear of it again.
+        """
+        return ReentrantCallbackGroup()
 
     def connect(self) -> None:
         """Hook: create inputs, outputs and services, once."""
