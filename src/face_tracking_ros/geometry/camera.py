@@ -72,6 +72,16 @@ class Camera:
             cy=(self.cy + 0.5) * down - 0.5,
         )
 
+    def fitted(self, width: int, height: int) -> "Camera":
+        """Return this camera in a mode of another size.
+
+        For another shape, cameras keep their pixels square and cut the picture about its middle.
+        """
+        scale = max(width / self.width, height / self.height)
+        whole = self.resized(round(scale * self.width), round(scale * self.height))
+        cx, cy = whole.cx - (whole.width - width) / 2, whole.cy - (whole.height - height) / 2
+        return replace(whole, width=width, height=height, cx=cx, cy=cy)
+
     @cached_property
     def matrix(self) -> Floats:
         """K, of shape (3, 3)."""

@@ -76,3 +76,10 @@ def view_of(camera_from_head: Pose) -> tuple[Floats, float]:
     towards = -(camera_from_head.translation @ camera_from_head.rotation) - PIVOT
     distance = math.hypot(*towards.tolist())
     return towards / distance, distance
+
+
+def turn_of(camera_from_head: Pose) -> float:
+    """Return the angle between where the head points and the camera, in radians."""
+    x, y, z = camera_from_head.translation.tolist()
+    a, b, c = camera_from_head.rotation[:, 0].tolist()
+    return math.acos(max(min(-(a * x + b * y + c * z) / math.hypot(x, y, z), 1), -1))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from face_tracking_ros.geometry.arrays import Floats, Indices, Mask
@@ -53,6 +54,16 @@ def depth_behind(points: Floats, vertices: Floats, triangles: Indices, view: Flo
     away = (by - ay) * (cz - az) < (bz - az) * (cy - ay)
     depths = _nearest(points[:, 1:].copy(), seen, triangles[away].astype(np.int64))[2]
     return depths - points[:, 0]
+
+
+def depth_inside(points: Floats, vertices: Floats, view: Floats) -> Floats:
+    """Return how far each point is inside the mesh's silhouette, for a camera towards `view`."""
+    across = view_axes(view)[:, 1:]
+    hull = cv2.convexHull((vertices @ across).astype(np.float32))[:, 0]
+    inward = np.diff(hull, axis=0, append=hull[:1])[:, ::-1] * (-1, 1)
+    inward /= np.linalg.norm(inward, axis=1, keepdims=True)
+    distances = inward @ across.T @ points.T - (inward * hull).sum(axis=1, keepdims=True)
+    return np.asarray(distances.min(axis=0))
 
 
 def view_axes(view: Floats) -> Floats:

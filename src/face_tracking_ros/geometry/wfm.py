@@ -31,15 +31,80 @@ MAX_ITEMS = {"VERTEX": 1000, "FACE": 2000, "ANIMATION UNITS": 200, "SHAPE UNITS"
 _HEADING = re.compile(r"#\s*([A-Z][A-Z ]*?)(?: LIST)?\s*:$")
 _CANDIDE_VERTICES = 113
 _CANDIDE_LANDMARKS = {
-    **{2: 151, 3: 8, 4: 168, 94: 197, 5: 4, 6: 2, 7: 0, 87: 13, 40: 14, 8: 17, 9: 18, 10: 152},
-    **{46: 104, 47: 21, 62: 127, 61: 132, 63: 172, 65: 176, 60: 50, 91: 214},  # right outline
-    **{13: 333, 14: 251, 29: 356, 28: 361, 30: 397, 32: 400, 27: 280, 90: 434},
-    **{48: 70, 49: 105, 51: 52, 50: 55, 15: 300, 16: 334, 18: 282, 17: 285},  # brows
-    **{53: 33, 56: 133, 54: 159, 55: 145, 98: 160, 106: 158, 100: 144, 108: 153},  # right eye
-    **{20: 263, 23: 362, 21: 386, 22: 374, 97: 387, 105: 385, 99: 373, 107: 380},
-    **{58: 198, 59: 129, 76: 220, 112: 98, 25: 420, 26: 358, 75: 440, 111: 327},  # nose
-    **{66: 37, 80: 40, 64: 61, 89: 78, 82: 81, 84: 178, 86: 181},  # right of the mouth
-    **{33: 267, 79: 270, 31: 291, 88: 308, 81: 311, 83: 402, 85: 405},
+    2: 151,
+    3: 8,
+    4: 168,
+    94: 197,
+    5: 4,
+    6: 2,
+    7: 0,
+    87: 13,
+    40: 14,
+    8: 17,
+    9: 18,
+    10: 152,
+    46: 104,
+    47: 21,
+    62: 127,
+    61: 132,
+    63: 172,
+    65: 176,
+    60: 50,
+    91: 214,  # right outline
+    13: 333,
+    14: 251,
+    29: 356,
+    28: 361,
+    30: 397,
+    32: 400,
+    27: 280,
+    90: 434,
+    48: 70,
+    49: 105,
+    51: 52,
+    50: 55,
+    15: 300,
+    16: 334,
+    18: 282,
+    17: 285,  # brows
+    53: 33,
+    56: 133,
+    54: 159,
+    55: 145,
+    98: 160,
+    106: 158,
+    100: 144,
+    108: 153,  # right eye
+    20: 263,
+    23: 362,
+    21: 386,
+    22: 374,
+    97: 387,
+    105: 385,
+    99: 373,
+    107: 380,
+    58: 198,
+    59: 129,
+    76: 220,
+    112: 98,
+    25: 420,
+    26: 358,
+    75: 440,
+    111: 327,  # nose
+    66: 37,
+    80: 40,
+    64: 61,
+    89: 78,
+    82: 81,
+    84: 178,
+    86: 181,  # right of the mouth
+    33: 267,
+    79: 270,
+    31: 291,
+    88: 308,
+    81: 311,
+    83: 402,
+    85: 405,
 }
 # Candide's x is the person's left, y is up and z is out of the face.
 _HEAD_FROM_CANDIDE = np.array([[0.0, 0, 1], [1, 0, 0], [0, 1, 0]])
@@ -59,7 +124,8 @@ class _Section:
         self.comments: list[str] = []
 
     def row(self, width: int) -> list[float]:
-        for self._number, line in self._lines:
+        for number, line in self._lines:
+            self._number = number
             if line.startswith("#"):
                 self.comments.append(line.lstrip("# "))
                 continue
@@ -88,7 +154,7 @@ class _Section:
         return np.array(table, int).reshape(-1, width)
 
     def units(self, vertices: int) -> dict[str, Floats]:
-        units = {}
+        units: dict[str, Floats] = {}
         for index in self.count(MAX_ITEMS[self._name]):
             self.comments.clear()
             unit = np.zeros((vertices, 3))

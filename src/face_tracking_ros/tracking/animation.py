@@ -1,13 +1,16 @@
 """Follows the animation units between anchors, with the same plugin as the pose."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from face_tracking_ros.estimators.loading import Plugin
 from face_tracking_ros.geometry.arrays import Floats
 from face_tracking_ros.geometry.pose import Pose
+from face_tracking_ros.geometry.steps import view_of
 from face_tracking_ros.tracking.corrector import Corrector, perturbations
+from face_tracking_ros.tracking.model import HeadModel
 from face_tracking_ros.tracking.patch import Patch
 from face_tracking_ros.tracking.shape import Shape
 from face_tracking_ros.tracking.window import Band
@@ -29,15 +32,16 @@ _RANGE = 2.0
 class Animator:
     """One face's animation, measured against a reference frame whose animation is known."""
 
-    def __init__(self, shape: Shape) -> None:
-        self._model = shape.model
-        units = shape.model.mesh.animation_units
+    def __init__(self, model: HeadModel) -> None:
+        self._model = model
+        units = model.mesh.animation_units
         self._reach = _REACH_M / np.abs(units).max(axis=(1, 2), initial=1e-6)
         self.values: Floats = np.zeros(len(units))
         self.match = 1.0
         """How well the last frame was explained."""
         self._anchored = self.values
-        self._view = self._trained_view = np.zeros(3)
+        self._view: Floats = np.zeros(3)
+        self._trained_view = self._view
         self._trained: tuple[Patch, Patch, Corrector] | None = None
 
     def forget_estimator(self) -> None:
@@ -49,10 +53,11 @@ class Animator:
         self.values = self._anchored = values
         self._view = np.zeros(3)
 
-    def follow(self, band: Band, shape: Shape, pose: Pose, view: Floats, plugin: Plugin) -> None:
-        """Measure the animation in a frame whose pose is known."""
+    def follow(self, band: Band, shape: Shape, pose: Pose, plugin: Plugin) -> Floats:
+        """Return the animation in a frame whose pose is known."""
         if not len(self.values):
-            return
+            return self.values
+        view = view_of(pose)[0]
         if self._trained and self._view.any():
             patch, _, corrector = self._trained
             for _ in range(_ITERATIONS):
@@ -64,8 +69,9 @@ class Animator:
                     break
             self.match = comparison.match
             if view.dot(self._view) > _SAME_VIEW_COS:
-                return
+                return self.values
         self._refer_to(band, shape, pose, view, plugin)
+        return self.values
 
     def _refer_to(self, band: Band, shape: Shape, pose: Pose, view: Floats, plugin: Plugin) -> None:
         values = self._sample(band, shape, pose, self.values)
@@ -78,10 +84,8 @@ class Animator:
                 return
         layout = self._model.animated
         weights = shape.visibility(layout, view) * ~np.isnan(values)
-        patch, original = (
-            Patch(values, weights, layout.cells // _POOL, layout.cell_count // _POOL + 1)
-            for _ in range(2)
-        )
+        seen = replace(layout, weights=weights)
+        patch, original = Patch(seen, values), Patch(seen, values)
         shifts = perturbations(
             2 * math.ceil(_EXAMPLES_A_UNIT * len(self.values) / 2), len(self.values)
         )
@@ -92,6 +96,3 @@ class Animator:
     def _sample(self, band: Band, shape: Shape, pose: Pose, values: Floats) -> Floats:
         vertices = self._model.animate(shape.vertices, values)
         return band.sample(self._model.animated.surface.at(vertices), pose)
-
-
-_POOL = 3

@@ -1,13 +1,14 @@
 """A person's keyframes and shape, kept consistent with each other and with the landmarks."""
 
 import math
-from collections import deque
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from face_tracking_ros.geometry.arrays import Floats, Indices
+from face_tracking_ros.geometry.compiled import compiled
 from face_tracking_ros.geometry.pose import Pose
-from face_tracking_ros.geometry.steps import moved, view_of
+from face_tracking_ros.geometry.steps import moved, turn_of
 from face_tracking_ros.tracking.fitting import Evidence, Fit, Sighting
 from face_tracking_ros.tracking.keyframe import Keyframe
 from face_tracking_ros.tracking.parallax import parallax_evidence
@@ -19,83 +20,99 @@ _LINKS = 3
 _LINK_COS = math.cos(math.radians(32))
 # Each comparison is made again at the shape that the one before it gave.
 _PASSES = 2
-# The network's errors grow with the view and with the expression. Its weight falls at these.
-_FRONTAL_RAD = math.radians(20)
+# The network's errors grow with the turn and with the expression. Its weight halves at these.
+_FRONTAL_RAD = math.radians(25)
 _AT_REST = 0.8
-# The network errs the same way each time, so all sightings together weigh as this many.
-_SIGHTINGS_WEIGHT = 1.0
-# Keeps a keyframe that nothing else holds where it is: 1 / (3°)² and 1 / (1 cm)².
-_DAMPING = np.array([400.0] * 3 + [1e4] * 3)
+_UNCLEAR_WEIGHT = 0.2
+# The network errs much the same way each time, so n sightings weigh as this many times √n.
+_SIGHTINGS_WEIGHT = 0.3
+# Keeps a keyframe that nothing else holds where it is: 1 / (6°)² and 1 / (1 cm)².
+_DAMPING = np.array([100.0] * 3 + [1e4] * 3)
+
+
+@dataclass
+class _Entry:
+    """A keyframe's unknown, a step from the pose that it began with, and its landmarks."""
+
+    origin: Pose
+    last_used: int
+    step: Floats = field(default_factory=lambda: np.zeros(6))
+    sightings: Evidence | None = None
+    weight: float = 0.0
 
 
 class Atlas:
-    """A bounded bundle adjustment. Each keyframe has a slot, which holds its step."""
+    """A bounded bundle adjustment over the keyframes' poses and the shape."""
 
     def __init__(self, shape: Shape) -> None:
         self.shape = shape
         self.keys: list[Keyframe] = []
-        self._views = np.zeros((0, 3))
-        self._origins: list[Pose] = []
-        self._last_used: list[int] = []
+        self._entries: dict[Keyframe, _Entry] = {}
+        self._views: Floats = np.zeros((0, 3))
         self._uses = 0
-        self._count = len(shape.coefficients)
-        self._state = np.r_[shape.coefficients, np.zeros(6 * MOST_KEYFRAMES)]
-        self._links: dict[tuple[int, int], Evidence] = {}
-        self._sightings: dict[int, tuple[float, Evidence]] = {}
-        self._pending: deque[tuple[int, int]] = deque()
+        self._links: dict[tuple[Keyframe, Keyframe], Evidence] = {}
+        self._pending: list[list[tuple[Keyframe, Keyframe]]] = []
         self._unsolved = False
 
-    def nearest(self, view: Floats) -> list[Keyframe]:
-        """Return the keyframes, the nearest to a view first."""
-        return [self.keys[slot] for slot in np.argsort(-self._views.dot(view))]
+    def nearest(self, view: Floats) -> Keyframe:
+        """Return the keyframe nearest to a view."""
+        return self.keys[int(self._views.dot(view).argmax())]
+
+    def around(self, view: Floats) -> list[Keyframe]:
+        """Return the keyframes that look like a view, the nearest first."""
+        cosines = self._views.dot(view)
+        return [self.keys[index] for index in np.argsort(-cosines) if cosines[index] > _LINK_COS]
 
     def ready(self, key: Keyframe) -> Keyframe:
         """Bring a keyframe up to the present shape, and count it as used."""
-        slot = self.keys.index(key)
         self._uses += 1
-        self._last_used[slot] = self._uses
-        return self._reshaped(slot)
+        self._entries[key].last_used = self._uses
+        return self._reshaped(key)
 
     def add(self, key: Keyframe) -> None:
-        """Add a keyframe, if need be in place of the one least recently used but for the first."""
-        cosines = self._views.dot(key.view)
-        slot = len(self.keys)
-        if slot == MOST_KEYFRAMES:
-            slot = 1 + int(np.argmin(self._last_used[1:]))
-            cosines[slot] = -1
-            self._links = {pair: link for pair, link in self._links.items() if slot not in pair}
-            self._pending = deque(pair for pair in self._pending if slot not in pair)
-            self._sightings.pop(slot, None)
-        self.keys[slot : slot + 1] = [key]
-        self._origins[slot : slot + 1] = [key.pose]
-        self._last_used[slot : slot + 1] = [self._uses]
-        self._views = np.array([key.view for key in self.keys])
-        self._state[self._step(slot)] = 0
-        near = [int(other) for other in np.argsort(-cosines) if cosines[other] > _LINK_COS]
+        """Add a keyframe, if need be in place of the one least recently used.
+
+        The most frontal one stays for good, since it holds the others in place.
+        """
+        if len(self.keys) == MOST_KEYFRAMES:
+            frontal = self.nearest(np.array([1.0, 0, 0]))
+            others = (other for other in self.keys if other is not frontal)
+            self.remove(min(others, key=lambda other: self._entries[other].last_used))
+        near = self.around(key.view)
         # The furthest has the most parallax.
-        pairs = [(other, slot) for other in dict.fromkeys(near[: _LINKS - 1] + near[-1:])]
-        self._pending.extend(pairs * _PASSES)
+        pairs = [(other, key) for other in dict.fromkeys(near[: _LINKS - 1] + near[-1:])]
+        self._pending += [pairs] * _PASSES
+        self._entries[key] = _Entry(key.pose, self._uses)
+        self._list_keys()
+
+    def remove(self, key: Keyframe) -> None:
+        """Forget a keyframe and all that it told."""
+        del self._entries[key]
+        self._links = {pair: link for pair, link in self._links.items() if key not in pair}
+        self._pending = [[pair for pair in pairs if key not in pair] for pairs in self._pending]
+        self._list_keys()
 
     def sight(self, key: Keyframe, sighting: Sighting, pose: Pose, animation: Floats) -> None:
         """Add the landmarks of a frame that `key` aligned at `pose`."""
-        slot = self.keys.index(key)
-        turn = math.acos(min(view_of(pose)[0][0], 1))
-        weight = 1 / (1 + (turn / _FRONTAL_RAD) ** 4) / (1 + (animation @ animation / _AT_REST**2))
-        fit = Fit(pose, self.shape.coefficients, animation)
-        new = sighting.evidence(fit, self._state[self._step(slot)])
-        total, old = self._sightings.get(slot, (0.0, Evidence(0 * new.hessian, 0 * new.pull)))
-        summed = Evidence(old.hessian + weight * new.hessian, old.pull + weight * new.pull)
-        self._sightings[slot] = total + weight, summed
+        entry = self._entries[key]
+        turn = turn_of(pose)
+        weight = (
+            1 / (1 + (turn / _FRONTAL_RAD) ** 2) / (1 + float(animation @ animation) / _AT_REST**2)
+        )
+        weight *= 1 if sighting.clear else _UNCLEAR_WEIGHT
+        new = sighting.evidence(Fit(pose, self.shape.coefficients, animation), entry.step)
+        old = entry.sightings or Evidence(0 * new.hessian, 0 * new.pull)
+        entry.sightings = Evidence(old.hessian + weight * new.hessian, old.pull + weight * new.pull)
+        entry.weight += weight
         self._unsolved = True
 
     def refine(self) -> bool:
         """Do a frame's share of the waiting work. Return whether the shape and poses changed."""
-        linked = set()
-        while self._pending and self._pending[0] not in linked and len(linked) < _LINKS:
-            pair = self._pending.popleft()
-            linked.add(pair)
-            one, other = map(self._reshaped, pair)
-            link = parallax_evidence(one, other, self.shape, self._state[self._indices(*pair)])
+        for pair in self._pending.pop(0) if self._pending else ():
+            at = np.concatenate([*(self._entries[k].step for k in pair), self.shape.coefficients])
+            link = parallax_evidence(
+                self._reshaped(pair[0]), self._reshaped(pair[1]), self.shape, at
+            )
             if link:
                 self._links[pair] = link
                 self._unsolved = True
@@ -106,27 +123,42 @@ class Atlas:
         return True
 
     def _solve(self) -> None:
-        size = self._count + 6 * len(self.keys)
-        damping = np.r_[np.zeros(self._count), np.tile(_DAMPING, len(self.keys))]
-        hessian, pull = np.diag(damping + (damping == 0)), damping * self._state[:size]
-        share = _SIGHTINGS_WEIGHT / sum(weight for weight, _ in self._sightings.values())
-        terms = [(pair, 1.0, link) for pair, link in self._links.items()]
-        terms += [((slot,), share, summed) for slot, (_, summed) in self._sightings.items()]
-        for slots, weight, evidence in terms:
-            indices = self._indices(*slots)
-            hessian[indices[:, None], indices] += weight * evidence.hessian
-            pull[indices] += weight * evidence.pull
-        self._state[:size] = np.linalg.solve(hessian, pull)
-        self.shape = Shape(self.shape.model, self._state[: self._count].copy())
+        entries = self._entries
+        count = len(self.shape.coefficients)
+        places = dict(zip(entries, np.arange(6 * len(entries)).reshape(-1, 6) + count, strict=True))
+        hessian = np.diag(np.concatenate([np.ones(count), *[_DAMPING] * len(entries)]))
+        pull = np.concatenate([np.zeros(count), *(_DAMPING * e.step for e in entries.values())])
+        # The same view seen again adds little, so each keyframe's sightings weigh one at most.
+        shares = {key: 1 / max(entry.weight, 1) for key, entry in entries.items()}
+        total = sum(shares[key] * entry.weight for key, entry in entries.items())
+        scale = _SIGHTINGS_WEIGHT / math.sqrt(total + 1e-9)
+        terms: list[tuple[tuple[Keyframe, ...], float, Evidence | None]]
+        terms = [((key,), scale * shares[key], entry.sightings) for key, entry in entries.items()]
+        for keys, weight, evidence in terms + [(k, 1.0, link) for k, link in self._links.items()]:
+            if evidence:
+                indices = np.concatenate([*(places[key] for key in keys), np.arange(count)])
+                _accumulate(hessian, pull, indices, evidence.hessian, evidence.pull, weight)
+        solution = np.linalg.solve(hessian, pull)
+        for key, entry in entries.items():
+            entry.step = solution[places[key]]
+        self.shape = Shape(self.shape.model, solution[:count])
 
-    def _reshaped(self, slot: int) -> Keyframe:
-        key = self.keys[slot]
+    def _reshaped(self, key: Keyframe) -> Keyframe:
         if key.shape is not self.shape:
-            key.reshape(self.shape, moved(self._origins[slot], self._state[self._step(slot)]))
+            entry = self._entries[key]
+            key.reshape(self.shape, moved(entry.origin, entry.step))
         return key
 
-    def _step(self, slot: int) -> Indices:
-        return np.arange(6) + self._count + 6 * slot
+    def _list_keys(self) -> None:
+        self.keys = list(self._entries)
+        self._views = np.array([key.view for key in self.keys]).reshape(-1, 3)
 
-    def _indices(self, *slots: int) -> Indices:
-        return np.concatenate([*map(self._step, slots), np.arange(self._count)])
+
+@compiled("void(f8[:, ::1], f8[::1], i8[::1], f8[:, ::1], f8[::1], f8)")
+def _accumulate(
+    hessian: Floats, pull: Floats, indices: Indices, part: Floats, part_pull: Floats, weight: float
+) -> None:
+    for i in range(len(indices)):
+        pull[indices[i]] += weight * part_pull[i]
+        for j in range(len(indices)):
+            hessian[indices[i], indices[j]] += weight * part[i, j]

@@ -21,7 +21,7 @@ def perturbations(count: int, size: int) -> Floats:
     half = random.standard_normal((count // 2, size)) * np.linspace(0.3, 1, count // 2)[:, None]
     left, _, right = np.linalg.svd(half, full_matrices=False)
     half = left @ right * np.sqrt(count // 2)
-    return np.r_[half, -half]
+    return np.concatenate([half, -half])
 
 
 class Corrector:
@@ -37,8 +37,8 @@ class Corrector:
         self._predict = plugin.train(residuals, shifts.copy())
         size, count = shifts.shape[1], residuals.shape[1]
         slopes = (shifts.T / len(shifts)).astype(np.float32) @ residuals
-        probes = np.zeros((patch.cell_count * size + 1, count), np.float32)
-        probes[:-1].reshape(-1, size, count)[patch.cells, :, np.arange(count)] = slopes.T
+        probes = np.zeros((patch.layout.cell_count * size + 1, count), np.float32)
+        probes[:-1].reshape(-1, size, count)[patch.layout.cells, :, np.arange(count)] = slopes.T
         answers = self._predict(probes)
         self._at_rest = answers[-1].copy()
         self._responses = (answers[:-1] - self._at_rest).reshape(-1, size, size)

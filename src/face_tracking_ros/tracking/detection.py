@@ -21,7 +21,7 @@ class Detector:
     """A BlazeFace network, whose anchors are given as (cells a side, anchors a cell)."""
 
     def __init__(self, file: Path, grids: tuple[tuple[int, int], ...]) -> None:
-        self._network = Network(file, black=-1.0)
+        self._network = Network(file, black=-1.0, border=0.0)
         centres = [
             (np.mgrid[:cells, :cells][::-1].reshape(2, -1).T.repeat(each, axis=0) + 0.5) / cells
             for cells, each in grids

@@ -10,6 +10,7 @@ from face_tracking_ros.geometry.pose import Pose
 from face_tracking_ros.geometry.steps import moved, view_of
 from face_tracking_ros.geometry.surface import view_axes
 from face_tracking_ros.tracking.corrector import Corrector, perturbations
+from face_tracking_ros.tracking.identity import Complexion
 from face_tracking_ros.tracking.layout import Layout
 from face_tracking_ros.tracking.patch import Comparison, Patch
 from face_tracking_ros.tracking.shape import Shape
@@ -53,6 +54,11 @@ class Alignment:
         """How well it agrees, from 0 to 1."""
         return self.comparison.match
 
+    @property
+    def error(self) -> float:
+        """The typical cell's error."""
+        return self.comparison.error
+
 
 class _Level:
     """One band of a keyframe: the visible points, their reference and their estimator."""
@@ -62,12 +68,12 @@ class _Level:
     ) -> None:
         self._band = band
         self._schedule = schedule
-        kept = weights > _LEAST_WEIGHT
-        self._surface = layout.surface[kept]
+        layout = layout.part(weights > _LEAST_WEIGHT, weights)
+        self._surface = layout.surface
         self._points = self._surface.at(key.shape.vertices)
         self._pose = key.pose
         values = band.sample(self._points, key.pose)
-        self.patch = Patch(values, weights[kept], layout.cells[kept], layout.cell_count)
+        self.patch = Patch(layout, values)
         self.corrector: Corrector | None = None
         view, distance = view_of(key.pose)
         spread = schedule.reach * _SPREAD * (1, 1, 1, distance, 1, 1)
@@ -109,9 +115,12 @@ class _Level:
 class Keyframe:
     """A window with its pose. Its estimators are trained when they are first needed."""
 
-    def __init__(self, window: Window, pose: Pose, shape: Shape, trust: Floats) -> None:
+    def __init__(
+        self, window: Window, pose: Pose, shape: Shape, trust: Floats, complexion: Complexion
+    ) -> None:
         """`trust` gives each cell of the fine patch a weight, to leave out what covers it."""
         self.window = window
+        self.complexion = complexion
         self.pose = pose
         self.shape = shape
         self.view = view_of(pose)[0]

@@ -46,7 +46,7 @@ class LandmarkFinder:
     """The Face Mesh network."""
 
     def __init__(self, folder: Path) -> None:
-        self._network = Network(folder / LANDMARKS, black=0.0)
+        self._network = Network(folder / LANDMARKS, black=0.0, border=0.33)
 
     def find(self, image: Image, region: Region) -> Landmarks:
         """Return the network's answer, which means nothing unless `presence` is positive."""

@@ -7,7 +7,8 @@ from face_tracking_ros.geometry.mesh import SELLION, Mesh
 from face_tracking_ros.geometry.steps import step_slopes
 from face_tracking_ros.geometry.surface import view_axes
 from face_tracking_ros.geometry.wfm import load_mesh
-from face_tracking_ros.tracking.layout import lay_out
+from face_tracking_ros.tracking.layout import Grid, lay_out
+from face_tracking_ros.tracking.window import BLURS_PX, PIXEL_M
 
 # The network pulls faces towards its mean, so real ones vary more than the units that it gave.
 _SHAPE_SPREAD = 1.5
@@ -18,12 +19,15 @@ _RELIEF = ((0.05, 0.004), (0.02, 0.002))
 _RELIEF_UNITS = 30
 _RELIEF_SYMMETRY = 0.7
 # A vertex that expressions move this far counts half in the rigid pose.
-_HALF_RIGID_M = 0.004
+_HALF_RIGID_M = 0.006
 # The filters reach this far, so nearer the outline they see hair and background.
 _RIM_M = 0.008
-_FINE_SPACING_M = 0.0042
-_COARSE_SPACING_M = 0.008
-_ANIMATED_SPACING_M = 0.0042
+_HAIR_M = np.linspace(0, 0.028, 8)
+# Points are two blurs apart, and a cell of the rigid patches is about the size of an eye.
+_INNER, _MIDDLE, _OUTER = (PIXEL_M * blur for blur in BLURS_PX)
+_FINE = Grid(spacing=0.0042, cell=0.024, blurs=(_INNER, _MIDDLE), least_weight=0.15)
+_COARSE = Grid(spacing=0.008, cell=0.032, blurs=(_MIDDLE, _OUTER), least_weight=0.15)
+_ANIMATED = Grid(spacing=0.0042, cell=0.05, blurs=(_INNER, _MIDDLE), least_weight=0.3)
 
 
 class HeadModel:
@@ -42,14 +46,19 @@ class HeadModel:
         beyond = mesh.vertices[:, 2] > outline[:, 2].max()
         self.inside: Floats = np.where(beyond, 0, np.minimum(margin / _RIM_M, 1))
         self.inside[mesh.outline] = 0
+        upper = outline[outline[:, 2] > -0.02]
+        outward = (upper - (0, 0, -0.03)) * (0, 1, 1)
+        outward = outward / np.linalg.norm(outward, axis=1, keepdims=True) - (0.8, 0, 0)
+        self.hair = np.concatenate([upper + reach * outward for reach in _HAIR_M])
+        """Points above and beside the face."""
         self.hull = np.r_[mesh.outline, mesh.vertices[:, 0].argmax()]
         """The vertices that bound the face in an image: the outline and the nose."""
         self.shape_units = self._keeping_the_frame(np.r_[self._own_units(), self._relief_units()])
         self.units = np.r_[self.shape_units, mesh.animation_units].transpose(1, 2, 0).copy()
         """(vertices, 3, units): the shape units and then the animation units."""
-        self.fine = lay_out(mesh, _FINE_SPACING_M, self.rigidity * self.inside, 0.08)
-        self.coarse = lay_out(mesh, _COARSE_SPACING_M, self.rigidity**0.5 * self.inside, 0.08)
-        self.animated = lay_out(mesh, _ANIMATED_SPACING_M, (1 - self.rigidity) * self.inside, 0.4)
+        self.fine = lay_out(mesh, _FINE, self.rigidity * self.inside)
+        self.coarse = lay_out(mesh, _COARSE, self.rigidity**0.5 * self.inside)
+        self.animated = lay_out(mesh, _ANIMATED, (1 - self.rigidity) * self.inside)
         normals = self.fine.surface.at(self.mean_normals)
         self.fine_normals: Floats = normals / np.linalg.norm(normals, axis=1, keepdims=True)
         self.fine_tangents = np.array([view_axes(n).T[1:] for n in self.fine_normals]).swapaxes(
@@ -72,7 +81,8 @@ class HeadModel:
     def _own_units(self) -> Floats:
         units = self.mesh.shape_units
         sizes = np.abs(units).max(axis=(1, 2), initial=1e-9)
-        return units * np.minimum(_SHAPE_SPREAD, _LARGEST_SHAPE_UNIT_M / sizes)[:, None, None]
+        spreads: Floats = np.minimum(_SHAPE_SPREAD, _LARGEST_SHAPE_UNIT_M / sizes)
+        return units * spreads[:, None, None]
 
     def _relief_units(self) -> Floats:
         """Return the main modes of a Gaussian process that pushes the surface out and in."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from face_tracking_ros.geometry.arrays import Floats
 from face_tracking_ros.geometry.pose import Pose
 from face_tracking_ros.geometry.steps import moved, step_between
 
@@ -17,7 +18,7 @@ class Motion:
     def __init__(self, pose: Pose, time_s: float) -> None:
         self.pose = pose
         self.time_s = time_s
-        self._velocity = np.zeros(6)
+        self._velocity: Floats = np.zeros(6)
 
     def predict(self, time_s: float) -> Pose:
         """Return the likeliest pose at a later time."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -13,8 +14,8 @@ from ai_edge_litert.interpreter import Interpreter
 
 from face_tracking_ros.geometry.arrays import Floats, Image
 
-# Dim regions are brightened towards this mean grey level, by no more than this factor.
-_WELL_LIT = 100.0
+# A dim crop is brightened until its brightest part has this level, by no more than this factor.
+_WELL_LIT = 170.0
 _MOST_GAIN = 5.0
 
 
@@ -37,15 +38,20 @@ class Region:
 
 
 class Network:
-    """One network on one thread. Its input runs from `black` to 1."""
+    """One network on one thread. Its input runs from `black` to 1.
 
-    def __init__(self, file: Path, black: float) -> None:
+    The exposure is judged without a `border` of this share on each side of the crop.
+    """
+
+    def __init__(self, file: Path, black: float, border: float) -> None:
         self._black = black
-        self._interpreter = Interpreter(str(file), num_threads=1)
+        interpreter: Any = Interpreter  # it has no types
+        self._interpreter = interpreter(str(file), num_threads=1)
         with _without_stderr():
             self._interpreter.allocate_tensors()
         (given,) = self._interpreter.get_input_details()
         self.size = int(given["shape"][1])
+        self._metered = slice(int(border * self.size), int((1 - border) * self.size), 4)
         self._input = self._interpreter.tensor(given["index"])
         self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
 
@@ -59,8 +65,7 @@ class Network:
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         )
         rgb = cv2.cvtColor(crop, cv2.COLOR_BGR2RGB if crop.ndim == 3 else cv2.COLOR_GRAY2RGB)
-        middle = slice(size // 4, 3 * size // 4)
-        level = cv2.mean(rgb[middle, middle])[0]
+        level = float(rgb[self._metered, self._metered, 0].max())
         if level < _WELL_LIT:
             rgb = cv2.convertScaleAbs(rgb, alpha=min(_WELL_LIT / (level + 1), _MOST_GAIN))
         self._fill(rgb)

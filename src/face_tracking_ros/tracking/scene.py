@@ -1,27 +1,34 @@
-"""One frame, with the shared parts that every track works on it with."""
+"""One frame, with the shared parts that work on it."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from face_tracking_ros.estimators.loading import Plugin
-from face_tracking_ros.geometry.arrays import Image
+from face_tracking_ros.geometry.arrays import Floats, Image
+from face_tracking_ros.geometry.boxes import Box
 from face_tracking_ros.geometry.camera import Camera
 from face_tracking_ros.geometry.pose import Pose
-from face_tracking_ros.geometry.warping import project
+from face_tracking_ros.geometry.warping import bounds, project
 from face_tracking_ros.tracking.fitting import Sighting
 from face_tracking_ros.tracking.landmarks import LandmarkFinder, region_around
 from face_tracking_ros.tracking.model import HeadModel
 from face_tracking_ros.tracking.network import Region
 from face_tracking_ros.tracking.shape import Shape
 
-_LEAST_PRESENCE = 0.0
+WIDEST_RAD = math.radians(80)
+"""No pose is given for a face that is turned further from the camera."""
+
+# A face must be turned less, and the network surer, to be taken up than to be kept.
+_WIDEST_NEW_RAD = math.radians(72)
+_LEAST_PRESENCE, _LEAST_NEW_PRESENCE = 0.0, 6.0
 # The network is less exact on a face that is further than this share of the crop from its middle.
-_CENTRED = 0.05
+_CENTRED = 0.06
 _LOOKS = 3
+# Below this, a face has too few pixels for a pose.
+_SMALLEST_CROP_PX = 24
 
 
-@dataclass(frozen=True, eq=False)
-class Scene:
+class Scene(NamedTuple):
     """One frame. Its time always rises, whatever the stamps do."""
 
     image: Image
@@ -33,18 +40,31 @@ class Scene:
 
     def sight(self, shape: Shape, pose: Pose) -> Sighting | None:
         """Run the landmark network where a face is expected. Return None if it sees no face."""
+        right, down, _ = pose.rotation[:, 1]  # the line from the right eye to the left
         pixels = project(shape.outline, pose, self.camera)
-        up = pose.rotation[:, 2]
-        return self.sight_in(region_around(pixels, math.atan2(up[0], -up[1])))
+        return self.sight_in(region_around(pixels, math.atan2(down, right)), new=False)
 
-    def sight_in(self, region: Region) -> Sighting | None:
+    def sight_in(self, region: Region, new: bool) -> Sighting | None:
         """Run the landmark network on a region, and again if the face is not in its middle."""
         for _ in range(_LOOKS):
             landmarks = self.finder.find(self.image, region)
-            if landmarks.presence < _LEAST_PRESENCE:
-                return None
             looked, region = region, landmarks.region
+            if not (landmarks.presence > _LEAST_PRESENCE and region.side > _SMALLEST_CROP_PX):
+                return None
             shift = math.hypot(region.x - looked.x, region.y - looked.y)
             if max(shift, abs(region.side - looked.side) / 2) < _CENTRED * region.side:
                 break
-        return Sighting(landmarks, self.camera, self.model)
+        sighting = Sighting(landmarks, self.camera, self.model)
+        if new and (
+            landmarks.presence < _LEAST_NEW_PRESENCE or sighting.turn_rad > _WIDEST_NEW_RAD
+        ):
+            return None
+        return sighting if sighting.turn_rad < WIDEST_RAD else None
+
+    def box_of(self, vertices: Floats, pose: Pose) -> Box:
+        """Return the box around a mesh, cut to the image."""
+        camera = self.camera
+        left, top, right, bottom = bounds(vertices, pose.rotation, pose.translation, camera.packed)
+        left, top = min(max(left, 0.0), camera.width), min(max(top, 0.0), camera.height)
+        right, bottom = min(right, camera.width), min(bottom, camera.height)
+        return left, top, max(right - left, 0.0), max(bottom - top, 0.0)

@@ -1,33 +1,38 @@
 """Decides when and where to look for faces that are not being tracked."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from face_tracking_ros.geometry.arrays import Floats, Image
+from face_tracking_ros.geometry.arrays import Image
+from face_tracking_ros.geometry.boxes import Box, centre_of
 from face_tracking_ros.tracking.detection import Detector
 from face_tracking_ros.tracking.network import Region
 
-Box = tuple[float, float, float, float]
-
-# A newcomer is found within half a second, down to a 10 Hz camera's next frame.
-_PERIOD_S = 0.4
+# The image is compared with its last searched state this often. A detector runs on a change
+# at once, but then rests, so that a newcomer is found within half a second at a bounded cost.
+_GLANCE_S = 0.13
+_REST_S = 0.39
 # Where nothing has changed, look again only this often, for a face that was missed.
-_SWEEP_S = 4.0
-# Around the place where a face was lost, look this often, for this long.
-_RETRY_S = 0.1
-_RETRYING_S = 1.0
+_SWEEP_S = 5.0
+# Around the place where a face was lost, look this often, for this long, this many faces wide.
+_RETRY_S, _RETRYING_S, _RETRY_SIZE = 0.13, 1.0, 3.5
 # The smallest face, a sixteenth of the width, covers a block of the change map.
-_COLUMNS = 48
-_BLOCK = 3
-_CHANGED = 12.0
-# A head with its hair is this much larger than its face.
-_HEAD_SIZE = 1.6
+_COLUMNS, _BLOCK = 48, 3
+# A block has changed when this share of its cells did, by this many grey levels.
+_CHANGED_SHARE, _CHANGED = 0.5, 10.0
+# A tracked head with its hair reaches this share of its face's size beyond it.
+_HAIR = 0.25
 # In a region up to this share of the image's longer side, the cheap detector sees every face.
-_NEAR_SHARE = 0.45
+_NEAR_SHARE = 0.4
+# A face that overflows the image is found in a region this much larger than it.
+_OVERFLOW = 2.2
+# Candidates that a frame had no time for are kept this long.
+_FRESH_S = 0.35
+_MOST_CANDIDATES = 32
 
 
 class Search:
@@ -39,58 +44,87 @@ class Search:
 
     def reset(self) -> None:
         """Have the next frame searched whole."""
-        self._looked_s = self._swept_s = self._retried_s = self._lost_s = -math.inf
-        self._thumbnail: Floats = np.zeros((0, 0), np.float32)
+        self._glanced_s = self._looked_s = self._swept_s = -math.inf
+        self._retried_s = self._lost_s = self._found_s = -math.inf
+        self._thumbnail: Image = np.zeros((0, 0), np.uint8)
         self._heads: Sequence[Box] = ()
         self._lost = Region(0, 0, 0)
+        self._waiting: list[Region] = []
 
     def lost(self, box: Box, time_s: float) -> None:
-        """Note where a face went missing."""
-        left, top, width, height = box
-        self._lost = Region(left + width / 2, top + height / 2, 3.5 * max(width, height))
-        self._lost_s, self._retried_s = time_s, -math.inf
-        self._swept_s = -math.inf
-        self._looked_s = -math.inf
+        """Note where a face went missing. The whole image is searched at once, in case of a cut."""
+        if time_s - self._lost_s > _REST_S:
+            self._swept_s = self._looked_s = self._glanced_s = -math.inf
+        self.watch(box, time_s)
+        self._retried_s = -math.inf
 
-    def everywhere(self, image: Image) -> list[Region]:
-        """Return the candidates of both detectors in a whole image."""
-        height, width = image.shape[:2]
-        whole = Region((width - 1) / 2, (height - 1) / 2, max(width, height))
-        return self._far.detect(image, whole) or self._near.detect(image, whole)
+    def watch(self, box: Box, time_s: float) -> None:
+        """Look around a place again and again, for a while."""
+        self._lost = Region(*centre_of(box), _RETRY_SIZE * max(*box[2:], 1))
+        self._lost_s = time_s
 
-    def candidates(self, image: Image, time_s: float, tracked: Sequence[Box]) -> list[Region]:
-        """Return places where there may be a new face. In most frames this does nothing."""
-        if time_s - self._looked_s >= _PERIOD_S - 1e-3:
-            self._looked_s = time_s
-            return self._look(image, time_s, tracked)
+    def everywhere(self, image: Image, thorough: bool) -> list[Region]:
+        """Return the candidates in a whole image. Unless `thorough`, one detector's are enough."""
+        found = self._far.detect(image, _whole(image, 1))
+        if thorough or not found:
+            found += self._near.detect(image, _whole(image, 1))
+        return (found or self._near.detect(image, _whole(image, _OVERFLOW)))[:_MOST_CANDIDATES]
+
+    def candidates(self, image: Image, time_s: float, tracked: Sequence[Box]) -> Iterator[Region]:
+        """Yield places where there may be a new face. In most frames this does nothing."""
+        if not self._waiting or time_s - self._found_s > _FRESH_S:
+            self._waiting, self._found_s = self._look(image, time_s, tracked), time_s
+        while self._waiting:
+            yield self._waiting.pop(0)
+
+    def _look(self, image: Image, time_s: float, tracked: Sequence[Box]) -> list[Region]:
+        if time_s - self._glanced_s >= _GLANCE_S and time_s - self._looked_s >= _REST_S:
+            self._glanced_s = time_s
+            found = self._where_changed(image, time_s, tracked)
+            if found is not None:
+                self._looked_s = time_s
+                return found
         if time_s - self._lost_s < _RETRYING_S and time_s - self._retried_s >= _RETRY_S:
             self._retried_s = time_s
             return self._near.detect(image, self._lost)
         return []
 
-    def _look(self, image: Image, time_s: float, tracked: Sequence[Box]) -> list[Region]:
-        height, width = image.shape[:2]
-        cell = max(width, height) / _COLUMNS
-        size = max(round(width / cell), 1), max(round(height / cell), 1)
-        thumbnail = cv2.resize(image, (2 * size[0], 2 * size[1]))
-        thumbnail = cv2.resize(thumbnail, size, interpolation=cv2.INTER_AREA).astype(np.float32)
+    def _where_changed(
+        self, image: Image, time_s: float, tracked: Sequence[Box]
+    ) -> list[Region] | None:
+        """Search what has changed, or return None if nothing has."""
+        cell = max(image.shape) / _COLUMNS
+        columns, rows = (max(round(side / cell), 1) for side in image.shape[1::-1])
+        doubled = cv2.resize(image, (2 * columns, 2 * rows))  # so that a cell is 16 pixels' mean
+        thumbnail = np.asarray(cv2.resize(doubled, (columns, rows)), np.uint8)
+        if np.ptp(thumbnail) < _CHANGED / 2:  # blank, as between two clips: glance again at once
+            self._glanced_s = self._swept_s = -math.inf
+            return None
         before, heads = self._thumbnail, [*self._heads, *tracked]
-        self._thumbnail, self._heads = thumbnail, tracked
         if time_s - self._swept_s >= _SWEEP_S or before.shape != thumbnail.shape:
-            self._swept_s = time_s
-            return self.everywhere(image)
-        change = np.atleast_3d(cv2.absdiff(thumbnail, before)).max(axis=2)
-        for left, top, across, down in np.array(heads).reshape(-1, 4) / cell:
-            x, y = (_HEAD_SIZE - 1) / 2 * across, (_HEAD_SIZE - 1) / 2 * down
-            rows = slice(max(int(top - 1.5 * y), 0), math.ceil(top + down + y))
-            change[rows, max(int(left - x), 0) : math.ceil(left + across + x)] = 0
-        changed = cv2.blur((change > _CHANGED).astype(np.float32), (_BLOCK, _BLOCK)) > 0.6
-        if not changed.any():
-            return []
-        left, top, across, down = cv2.boundingRect(changed.astype(np.uint8))
-        side = max(across, down) + 2 * _BLOCK
-        if side > _NEAR_SHARE * _COLUMNS:
-            self._swept_s = time_s
-            return self._far.detect(image, Region(width / 2, height / 2, max(width, height)))
-        centre = (left + across / 2) * cell, (top + down / 2) * cell
+            self._thumbnail, self._heads, self._swept_s = thumbnail, tracked, time_s
+            return self.everywhere(image, thorough=False)
+        change = cv2.absdiff(thumbnail, before).reshape(rows, columns, -1)
+        changed = (np.maximum(change[:, :, 0], change[:, :, -1]) > _CHANGED).view("u1")
+        for left, top, width, height in (np.array(heads).reshape(-1, 4) / cell).tolist():
+            corner = int(left - _HAIR * width), int(top - 1.5 * _HAIR * height)
+            opposite = int(left + (1 + _HAIR) * width), int(top + (1 + _HAIR / 2) * height)
+            cv2.rectangle(changed, corner, opposite, 0, cv2.FILLED)
+        blocks = cv2.boxFilter(changed, -1, (_BLOCK, _BLOCK), normalize=False)
+        left, top, width, height = cv2.boundingRect(
+            (blocks > _CHANGED_SHARE * _BLOCK**2).view("u1")
+        )
+        if not width:
+            return None
+        self._thumbnail, self._heads = thumbnail, tracked
+        if max(width, height) + _BLOCK > _NEAR_SHARE * _COLUMNS:
+            if tracked:
+                self._swept_s = time_s
+            return self._far.detect(image, _whole(image, 1))
+        centre = (left + width / 2) * cell, (top + height / 2) * cell
         return self._near.detect(image, Region(*centre, _NEAR_SHARE * _COLUMNS * cell))
+
+
+def _whole(image: Image, size: float) -> Region:
+    height, width = image.shape[:2]
+    return Region((width - 1) / 2, (height - 1) / 2, size * max(width, height))

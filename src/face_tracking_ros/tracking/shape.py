@@ -5,13 +5,15 @@ from functools import cached_property
 import numpy as np
 
 from face_tracking_ros.geometry.arrays import Floats
-from face_tracking_ros.geometry.surface import depth_behind
+from face_tracking_ros.geometry.surface import depth_behind, depth_inside
 from face_tracking_ros.tracking.layout import Layout
 from face_tracking_ros.tracking.model import HeadModel
 
 # A point counts not at all, and fully, at these cosines between its normal and the view.
 _GRAZING, _SQUARE = 0.25, 0.7
 _HIDDEN_M = 0.002
+# The same, at these distances from the silhouette, across which the filters see the background.
+_RIM_M = (0.003, 0.009)
 
 
 class Shape:
@@ -33,4 +35,5 @@ class Shape:
         facing = layout.surface.at(self.normals) @ view
         points = layout.surface.at(self.vertices)
         clear = depth_behind(points, self.vertices, self.model.mesh.triangles, view) < _HIDDEN_M
-        return np.asarray(np.clip((facing - _GRAZING) / (_SQUARE - _GRAZING), 0, 1) * clear)
+        inside = np.interp(depth_inside(points, self.vertices, view), _RIM_M, (0, 1))
+        return np.asarray(np.interp(facing, (_GRAZING, _SQUARE), (0, 1)) * clear * inside)

@@ -18,7 +18,7 @@ PIXEL_M = 0.002
 # Room for the face to be away from where it was expected.
 _MARGIN_PX = 8
 # The fine band lies between the first two blurs and the coarse one between the last two.
-_BLURS_PX = (1.0, 3.0, 8.0)
+BLURS_PX = (1.0, 3.0, 8.0)
 # Added before the logarithm, as a share of the mean brightness, to keep shadows' noise down.
 _FLOOR = 0.2
 _LEAST_SIDE_PX = 8
@@ -53,7 +53,7 @@ class Window:
             1 + _FLOOR * cv2.mean(grey[height // 4 : -height // 4, width // 4 : -width // 4])[0]
         )
         logs = np.log(brightness, out=brightness)
-        self._smooth = cv2.GaussianBlur(logs, (0, 0), _BLURS_PX[1])
+        self._smooth = cv2.GaussianBlur(logs, (0, 0), BLURS_PX[1])
         across, down = width / (x1 - x0), height / (y1 - y0)
         self._lens = camera.packed.copy()
         self._lens[:4] = (
@@ -62,12 +62,12 @@ class Window:
             (camera.cx - x0 + 0.5) * across - 0.5,
             (camera.cy - y0 + 0.5) * down - 0.5,
         )
-        self.fine = Band(cv2.GaussianBlur(logs, (0, 0), _BLURS_PX[0]) - self._smooth, self._lens)
+        self.fine = Band(cv2.GaussianBlur(logs, (0, 0), BLURS_PX[0]) - self._smooth, self._lens)
 
     @cached_property
     def coarse(self) -> Band:
         """The band in which a face is found from further away."""
-        return Band(self._smooth - cv2.GaussianBlur(self._smooth, (0, 0), _BLURS_PX[2]), self._lens)
+        return Band(self._smooth - cv2.GaussianBlur(self._smooth, (0, 0), BLURS_PX[2]), self._lens)
 
 
 def _span(low: float, high: float, size: int, scale: float) -> tuple[int, int, int]:
