@@ -1,0 +1,1 @@
+"""Expressions and files: neutral faces, folders of clips, training, enrolment and evaluation."""

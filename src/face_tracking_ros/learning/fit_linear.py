@@ -1,0 +1,94 @@
+"""Trains the logistic classifiers: of a face alone, and of what covers it."""
+
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import scipy.linalg
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+
+from face_tracking_ros.expression.features import Observation, shared_observer
+from face_tracking_ros.expression.linear import Linear
+from face_tracking_ros.expression.visibility import cover_features
+from face_tracking_ros.geometry.arrays import Floats, Indices
+from face_tracking_ros.learning.example import COVERS, POSED, RECORDED, RESTAGED, Example
+from face_tracking_ros.learning.subspace import principal_axes
+
+# Axes kept and whitening, for geometry, appearance and the pattern.
+_AXES = ((50, 0.4), (60, 0.0), (80, 0.3))
+_LOOKS_A_CLIP = 4
+# A recording of a silent face is worth this many synthetic ones.
+_RECORDED_WEIGHT = 6.0
+_ALONE_C = 1.5
+# Without the person's rest, a label that is known only from posing or speech is often just
+# how their face is made. Its logit is lowered by this much.
+_UNPROVEN_HANDICAP = 3.0
+_ENOUGH_PEOPLE = 0.25
+_COVER_C = 3.0
+_PRESENCE_SPREAD = 20.0
+
+
+def logistic(features: Floats, classes: Indices, c: float, weights: Floats | None = None) -> Linear:
+    """Return a score for each class, even when there are only two."""
+    mean = features.mean(axis=0)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # 300 steps come near enough
+        fitted = LogisticRegression(C=c, max_iter=300).fit(features - mean, classes, weights)
+    slopes, biases = fitted.coef_.T, fitted.intercept_
+    if len(biases) == 1:
+        slopes, biases = np.c_[0 * slopes, slopes], np.r_[0, biases]
+    return Linear(slopes, biases - mean @ slopes)
+
+
+def fit_alone(examples: Sequence[Example], labels: Sequence[str]) -> Linear:
+    """Return the classifier of faces whose rest is not known."""
+    rows = [
+        (e, seen) for e in examples if e.kind in (RECORDED, RESTAGED, POSED) for seen in _few(e)
+    ]
+    features = np.array([np.r_[seen.vector, seen.pattern] for _, seen in rows])
+    classes = np.array([labels.index(example.label) for example, _ in rows])
+    silent = {e for e, _ in rows if e.kind == RECORDED and e.talking < 0.25}
+    weights = np.array(
+        [
+            _RECORDED_WEIGHT / len(_few(e)) if e in silent else 1 / len(_few(e)) ** 0.5
+            for e, _ in rows
+        ]
+    )
+    weights *= weights.sum() / len(labels) / np.bincount(classes, weights)[classes]
+    basis = _basis(features)
+    fitted = logistic(features @ basis, classes, _ALONE_C, weights)
+    people = Counter(label for label, _ in {(e.label, e.person) for e in silent})
+    unproven = [
+        people[label] < _ENOUGH_PEOPLE * people[labels[0]] or not people[label]
+        for label in labels[1:]
+    ]
+    return Linear(basis @ fitted.weights, fitted.biases - _UNPROVEN_HANDICAP * np.r_[0, unproven])
+
+
+def fit_cover(examples: Sequence[Example]) -> Linear:
+    """Return the logits that the mouth and that the eyes are covered."""
+    kinds = (RECORDED, RESTAGED, POSED, *COVERS)
+    rows = [(e.kind, seen) for e in examples if e.kind in kinds for seen in _few(e)]
+    features = np.array([cover_features(seen) for _, seen in rows])
+    classes = np.array([COVERS.index(kind) + 1 if kind in COVERS else 0 for kind, _ in rows])
+    basis = scipy.linalg.block_diag(_basis(features[:, :-1]), 1 / _PRESENCE_SPREAD)
+    fitted = logistic(features @ basis, classes, _COVER_C)
+    weights = fitted.weights[:, 1:] - fitted.weights[:, :1]
+    return Linear(basis @ weights, fitted.biases[1:] - fitted.biases[0])
+
+
+def _few(example: Example) -> Sequence[Observation]:
+    return example.looks[:: -(-len(example.looks) // _LOOKS_A_CLIP)]
+
+
+def _basis(features: Floats) -> Floats:
+    observer = shared_observer()
+    some = features[:: len(features) // 900 + 1]
+    centred = some - some.mean(axis=0)
+    parts = (observer.geometry, observer.appearance, slice(observer.vector_size, None))
+    axes = [
+        principal_axes(centred[:, part], *kept) for part, kept in zip(parts, _AXES, strict=True)
+    ]
+    return np.asarray(scipy.linalg.block_diag(*axes))
