@@ -1,98 +1,118 @@
-"""Follows the animation units between anchors, with the same plugin as the pose."""
+"""Measures the animation units between anchors, with the same plugin as the pose.
+
+No warp of a closed mouth shows teeth, so perturbations of one frame are not enough here. The
+plugin also learns from the person's own anchor frames, whose animation the landmarks gave.
+"""
 
 import math
-from dataclasses import replace
+from collections.abc import Callable
 
 import numpy as np
 
 from face_tracking_ros.estimators.loading import Plugin
-from face_tracking_ros.geometry.arrays import Floats
+from face_tracking_ros.geometry.arrays import Floats, Indices
+from face_tracking_ros.geometry.compiled import compiled
 from face_tracking_ros.geometry.pose import Pose
-from face_tracking_ros.geometry.steps import view_of
-from face_tracking_ros.tracking.corrector import Corrector, perturbations
-from face_tracking_ros.tracking.model import HeadModel
+from face_tracking_ros.geometry.steps import turn_of
+from face_tracking_ros.tracking.corrector import perturbations
+from face_tracking_ros.tracking.model import HeadModel, UnitGroup
 from face_tracking_ros.tracking.patch import Patch
 from face_tracking_ros.tracking.shape import Shape
 from face_tracking_ros.tracking.window import Band
 
+_MOST_EXEMPLARS = 20
+# An anchor that correlates this well with an exemplar teaches nothing new.
+_KNOWN = 0.95
 # Each unit is perturbed so that the vertex that it moves most goes this far.
-_REACH_M = 0.0012
-_EXAMPLES_A_UNIT = 3
-_ITERATIONS = 3
-_SETTLED = 0.6
-_STIFFNESS = 0.03
-# Past this turn, parallax would pass for movement, so the reference is taken anew.
-_SAME_VIEW_COS = math.cos(math.radians(6))
-_TRAINED_VIEW_COS = math.cos(math.radians(25))
-# The estimator is trained again when the face matches its training image worse than this.
-_STALE = 0.6
+_REACH_M = 0.0007
+# The network's animation counts half at this turn, where it starts to guess.
+_FRONTAL_RAD = math.radians(30)
+# Between these correlations with the nearest exemplar, the estimator comes to be believed.
+_STRANGE, _FAMILIAR = 0.2, 0.5
 _RANGE = 2.0
 
 
 class Animator:
-    """One face's animation, measured against a reference frame whose animation is known."""
+    """One face's animation."""
 
     def __init__(self, model: HeadModel) -> None:
-        self._model = model
-        units = model.mesh.animation_units
-        self._reach = _REACH_M / np.abs(units).max(axis=(1, 2), initial=1e-6)
-        self.values: Floats = np.zeros(len(units))
+        self._groups = [_Exemplars(group) for group in model.unit_groups]
+        self._values: Floats = np.zeros(len(model.mesh.animation_names))
         self.match = 1.0
-        """How well the last frame was explained."""
-        self._anchored = self.values
-        self._view: Floats = np.zeros(3)
-        self._trained_view = self._view
-        self._trained: tuple[Patch, Patch, Corrector] | None = None
+        """How much the last frame looked like one that was learned, up to 1."""
 
-    def forget_estimator(self) -> None:
-        """Free it, or have another plugin's trained."""
-        self._trained = None
+    def forget_estimators(self) -> None:
+        """Free them, or have another plugin's trained."""
+        for group in self._groups:
+            group.predict = None
 
-    def anchor(self, values: Floats) -> None:
-        """Make the next call of `follow` take its frame as the reference, with these values."""
-        self.values = self._anchored = values
-        self._view = np.zeros(3)
+    def learn(self, band: Band, shape: Shape, pose: Pose, seen: Floats) -> None:
+        """Take a frame for which the network saw these values."""
+        self._values += (seen - self._values) / (1 + (turn_of(pose) / _FRONTAL_RAD) ** 4)
+        for group, points in zip(self._groups, shape.animated_points, strict=True):
+            group.add(band, points, pose, self._values[group.units])
 
     def follow(self, band: Band, shape: Shape, pose: Pose, plugin: Plugin) -> Floats:
         """Return the animation in a frame whose pose is known."""
-        if not len(self.values):
-            return self.values
-        view = view_of(pose)[0]
-        if self._trained and self._view.any():
-            patch, _, corrector = self._trained
-            for _ in range(_ITERATIONS):
-                comparison = patch.compare(self._sample(band, shape, pose, self.values))
-                offset = (self.values - self._anchored) / self._reach
-                change = corrector.correction(comparison, offset, _STIFFNESS)
-                self.values = (self.values + change * self._reach).clip(-_RANGE, _RANGE)
-                if change.dot(change) < _SETTLED**2:
-                    break
-            self.match = comparison.match
-            if view.dot(self._view) > _SAME_VIEW_COS:
-                return self.values
-        self._refer_to(band, shape, pose, view, plugin)
-        return self.values
-
-    def _refer_to(self, band: Band, shape: Shape, pose: Pose, view: Floats, plugin: Plugin) -> None:
-        values = self._sample(band, shape, pose, self.values)
         self.match = 1.0
-        if self._trained and view.dot(self._trained_view) > _TRAINED_VIEW_COS:
-            patch, original, _ = self._trained
-            if original.compare(values).match > _STALE:
-                patch.refer_to(values)
-                self._view = view
-                return
-        layout = self._model.animated
-        weights = shape.visibility(layout, view) * ~np.isnan(values)
-        seen = replace(layout, weights=weights)
-        patch, original = Patch(seen, values), Patch(seen, values)
-        shifts = perturbations(
-            2 * math.ceil(_EXAMPLES_A_UNIT * len(self.values) / 2), len(self.values)
-        )
-        samples = [self._sample(band, shape, pose, self.values + s) for s in shifts * self._reach]
-        self._trained = patch, original, Corrector(plugin, patch, np.array(samples), shifts)
-        self._view = self._trained_view = view
+        for group, points in zip(self._groups, shape.animated_points, strict=True):
+            look = group.patch.look(band.sample(points, pose))
+            answer = (group.predict or group.train(plugin))(look)
+            match = _blend(self._values, group.units, answer, group.scaling, group.looks, look)
+            self.match = min(self.match, match)
+        return self._values.copy()
 
-    def _sample(self, band: Band, shape: Shape, pose: Pose, values: Floats) -> Floats:
-        vertices = self._model.animate(shape.vertices, values)
-        return band.sample(self._model.animated.surface.at(vertices), pose)
+
+class _Exemplars:
+    """Looks of one part of the face, with their units' values."""
+
+    def __init__(self, group: UnitGroup) -> None:
+        self.units = group.units
+        self._motions = group.motions
+        self.patch = Patch(group.layout, np.zeros(len(group.layout.weights), np.float32))
+        self.looks: Floats = np.zeros((0, len(group.layout.weights)), np.float32)
+        self._values: Floats = np.zeros((0, len(group.units)))
+        self._perturbed = self.looks, self._values
+        self.predict: Callable[[Floats], Floats] | None = None
+
+    def add(self, band: Band, points: Floats, pose: Pose, values: Floats) -> None:
+        look = self.patch.look(band.sample(points, pose))
+        if self.looks.dot(look[0]).max(initial=0) > _KNOWN:
+            return
+        looks, known = np.concatenate([self.looks, look]), np.vstack([self._values, values])
+        if len(looks) > _MOST_EXEMPLARS:  # of the two that are most alike, the older goes
+            spare = np.triu(looks @ looks.T, 1).max(axis=1).argmax()
+            looks, known = np.delete(looks, spare, 0), np.delete(known, spare, 0)
+        self.looks, self._values = looks, known
+        shifts = perturbations(2 * len(values) + 2, len(values))
+        shifts = shifts * _REACH_M / (np.abs(self._motions).max(axis=(1, 2)) + 1e-6)
+        # The face as it would look with more of a unit is the image sampled with less of it.
+        shifted = points - np.tensordot(shifts, self._motions, 1)
+        looks = np.concatenate([self.patch.look(band.sample(each, pose)) for each in shifted])
+        self._perturbed = looks, values + shifts
+        self.predict = None
+
+    def train(self, plugin: Plugin) -> Callable[[Floats], Floats]:
+        values = np.concatenate([self._values, self._perturbed[1]])
+        mean, spread = self.scaling = np.array([values.mean(axis=0), values.std(axis=0)])
+        looks = np.concatenate([self.looks, self._perturbed[0]])
+        self.predict = plugin.train(looks, (values - mean) / spread)
+        return self.predict
+
+
+@compiled("f8(f8[::1], i8[::1], f8[:, ::1], f8[:, ::1], f4[:, ::1], f4[:, ::1])")
+def _blend(
+    values: Floats, units: Indices, answer: Floats, scaling: Floats, looks: Floats, look: Floats
+) -> float:
+    """Move the values towards the answer if the look is familiar. Return how familiar it is."""
+    match = 0.0
+    for known in range(len(looks)):
+        correlation = np.float32(0)
+        for i in range(look.shape[1]):
+            correlation += looks[known, i] * look[0, i]
+        match = max(match, float(correlation))
+    belief = min(max((match - _STRANGE) / (_FAMILIAR - _STRANGE), 0), 1)
+    for i in range(len(units)):
+        estimate = min(max(scaling[0, i] + scaling[1, i] * answer[0, i], -_RANGE), _RANGE)
+        values[units[i]] += belief * (estimate - values[units[i]])
+    return match

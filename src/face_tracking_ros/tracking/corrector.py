@@ -43,19 +43,18 @@ class Corrector:
         self._at_rest = answers[-1].copy()
         self._responses = (answers[:-1] - self._at_rest).reshape(-1, size, size)
 
-    def correction(self, comparison: Comparison, offset: Floats, stiffness: float) -> Floats:
+    def correction(self, comparison: Comparison, stiffness: float) -> Floats:
         """Return what to add to the parameters, in the perturbations' units.
 
-        Directions that the patch says little about are drawn, with `stiffness`, towards the
-        parameters less `offset`.
+        `stiffness` holds back the directions that the patch says little about.
         """
         answer = self._predict(comparison.residual)
-        return _solve(self._responses, comparison.trust, answer, self._at_rest, offset, stiffness)
+        return _solve(self._responses, comparison.trust, answer, self._at_rest, stiffness)
 
 
-@compiled("f8[::1](f8[:, :, ::1], f8[::1], f8[:, ::1], f8[::1], f8[::1], f8)")
+@compiled("f8[::1](f8[:, :, ::1], f8[::1], f8[:, ::1], f8[::1], f8)")
 def _solve(
-    responses: Floats, trust: Floats, answer: Floats, rest: Floats, offset: Floats, stiffness: float
+    responses: Floats, trust: Floats, answer: Floats, rest: Floats, stiffness: float
 ) -> Floats:
     size = len(rest)
     gain, x = np.zeros((size, size)), np.empty(size)
@@ -65,7 +64,7 @@ def _solve(
                 gain[i, j] += trust[cell] * responses[cell, i, j]
     for i in range(size):
         gain[i, i] += stiffness
-        x[i] = rest[i] - answer[0, i] - stiffness * offset[i]
+        x[i] = rest[i] - answer[0, i]
     # Gauss-Jordan on the transpose. The gain is near a positive matrix, so it needs no pivoting.
     for i in range(size):
         gain[i, i] = max(gain[i, i], stiffness)

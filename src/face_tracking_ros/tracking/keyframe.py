@@ -38,7 +38,6 @@ _SPREAD = np.array([0.018, 0.04, 0.04, 0.018, 0.0008, 0.0008])
 # No correction is trusted further than this many perturbations.
 _LONGEST = 5.0
 _LEAST_WEIGHT = 0.03
-_NO_OFFSET = np.zeros(6)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +93,7 @@ class _Level:
         """Correct the pose again and again (equation 12), from its `comparison`."""
         corrector = self.corrector or self._train(plugin)
         for _ in range(self._schedule.iterations):
-            change = corrector.correction(comparison, _NO_OFFSET, self._schedule.stiffness)
+            change = corrector.correction(comparison, self._schedule.stiffness)
             length = change.dot(change) ** 0.5
             if length > _LONGEST:
                 change *= _LONGEST / length

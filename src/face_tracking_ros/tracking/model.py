@@ -1,13 +1,15 @@
 """What every tracked face shares: the mesh, how its shape may vary, and the patches on it."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from face_tracking_ros.geometry.arrays import Floats
+from face_tracking_ros.geometry.arrays import Floats, Indices
 from face_tracking_ros.geometry.mesh import SELLION, Mesh
 from face_tracking_ros.geometry.steps import step_slopes
 from face_tracking_ros.geometry.surface import view_axes
 from face_tracking_ros.geometry.wfm import load_mesh
-from face_tracking_ros.tracking.layout import Grid, lay_out
+from face_tracking_ros.tracking.layout import Grid, Layout, lay_out
 from face_tracking_ros.tracking.window import BLURS_PX, PIXEL_M
 
 # The network pulls faces towards its mean, so real ones vary more than the units that it gave.
@@ -22,12 +24,24 @@ _RELIEF_SYMMETRY = 0.7
 _HALF_RIGID_M = 0.006
 # The filters reach this far, so nearer the outline they see hair and background.
 _RIM_M = 0.008
+_MIDFACE_M = -0.02
+# A vertex that its group's units move this far counts fully in measuring them.
+_MOBILE_M = 0.008
 _HAIR_M = np.linspace(0, 0.028, 8)
 # Points are two blurs apart, and a cell of the rigid patches is about the size of an eye.
 _INNER, _MIDDLE, _OUTER = (PIXEL_M * blur for blur in BLURS_PX)
 _FINE = Grid(spacing=0.0042, cell=0.024, blurs=(_INNER, _MIDDLE), least_weight=0.15)
 _COARSE = Grid(spacing=0.008, cell=0.032, blurs=(_MIDDLE, _OUTER), least_weight=0.15)
 _ANIMATED = Grid(spacing=0.0042, cell=0.05, blurs=(_INNER, _MIDDLE), least_weight=0.3)
+
+
+class UnitGroup(NamedTuple):
+    """Animation units that are measured together, and the patch that shows them."""
+
+    units: Indices
+    layout: Layout
+    motions: Floats
+    """(units, points, 3)"""
 
 
 class HeadModel:
@@ -58,7 +72,7 @@ class HeadModel:
         """(vertices, 3, units): the shape units and then the animation units."""
         self.fine = lay_out(mesh, _FINE, self.rigidity * self.inside)
         self.coarse = lay_out(mesh, _COARSE, self.rigidity**0.5 * self.inside)
-        self.animated = lay_out(mesh, _ANIMATED, (1 - self.rigidity) * self.inside)
+        self.unit_groups = self._unit_groups()
         normals = self.fine.surface.at(self.mean_normals)
         self.fine_normals: Floats = normals / np.linalg.norm(normals, axis=1, keepdims=True)
         self.fine_tangents = np.array([view_axes(n).T[1:] for n in self.fine_normals]).swapaxes(
@@ -77,6 +91,24 @@ class HeadModel:
     def animate(self, neutral: Floats, animation: Floats) -> Floats:
         """Return the vertices of a face that moves."""
         return neutral + _combined(animation, self.mesh.animation_units)
+
+    def _unit_groups(self) -> list[UnitGroup]:
+        """Split the units into those of the eyes and those of the mouth, which move apart."""
+        units = self.mesh.animation_units
+        sizes = np.linalg.norm(units, axis=2)
+        upper = sizes @ (self.mesh.vertices[:, 2] - _MIDFACE_M) > 0
+        groups = []
+        for which in (
+            np.flatnonzero((upper == side) & sizes.any(axis=1)) for side in (True, False)
+        ):
+            mobility = np.linalg.norm(sizes[which], axis=0)
+            layout = lay_out(
+                self.mesh, _ANIMATED, np.minimum(mobility / _MOBILE_M, 1) * self.inside
+            )
+            if len(layout.weights):
+                motions = np.array([layout.surface.at(unit) for unit in units[which]])
+                groups.append(UnitGroup(which, layout, motions))
+        return groups
 
     def _own_units(self) -> Floats:
         units = self.mesh.shape_units

@@ -65,6 +65,10 @@ class Patch:
         """Return the plain residuals of (m, n) samples, on which estimators are trained."""
         return self.unshaded(_known(values * self._roots - self._reference))
 
+    def look(self, values: Floats) -> Floats:
+        """Return a sample's plain residual, of shape (1, n), scaled to a length of one."""
+        return _look(values, self._reference, self._running, self._roots, self._shading)
+
     def compare(self, values: Floats) -> Comparison:
         """Compare a sample with the reference, cell by cell."""
         return Comparison(
@@ -121,6 +125,19 @@ def _paired(values: Floats, key: Floats, running: Floats, roots: Floats, shading
         relit = rows[2, i] - sideways * shading[0, i] - upwards * shading[1, i]
         rows[2, i] = relit if rows[0, i] > 0 else zero
     return rows
+
+
+@compiled("f4[:, ::1](f4[::1], f4[::1], f4[::1], f4[::1], f4[:, ::1])")
+def _look(values: Floats, key: Floats, running: Floats, roots: Floats, shading: Floats) -> Floats:
+    rows = _paired(values, key, running, roots, shading)
+    look = np.empty((1, len(values)), np.float32)
+    squares = np.float32(1e-12)
+    for i in range(len(values)):
+        look[0, i] = rows[2, i] - rows[1, i]
+        squares += look[0, i] * look[0, i]
+    for i in range(len(values)):
+        look[0, i] /= np.sqrt(squares)
+    return look
 
 
 @compiled(

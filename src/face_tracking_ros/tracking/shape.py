@@ -30,6 +30,11 @@ class Shape:
         """The normal at each vertex."""
         return self.model.mesh.normals(self.vertices)
 
+    @cached_property
+    def animated_points(self) -> list[Floats]:
+        """The points of each group of animation units, at rest."""
+        return [group.layout.surface.at(self.vertices) for group in self.model.unit_groups]
+
     def visibility(self, layout: Layout, view: Floats) -> Floats:
         """Return how well each point is seen from a direction, from 0 to 1."""
         facing = layout.surface.at(self.normals) @ view

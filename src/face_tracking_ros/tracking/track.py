@@ -35,7 +35,7 @@ _NEAR = 0.85
 # The network checks a face this often, and at most this often while something is amiss.
 _ANCHOR_S, _SOONEST_ANCHOR_S = 1.5, 0.25
 # With the animation matching worse than this, the expression has outrun the estimator.
-_EXPLAINED = 0.7
+_EXPLAINED = 0.72
 # How long the estimator may go on while the network sees no face, as behind a hand.
 _UNCONFIRMED_S = 2.0
 # The network overrules the estimator beyond this angle, plus this share of the turn.
@@ -83,7 +83,7 @@ class Track:
         self._motion = Motion(pose, scene.time_s)
         self._steadier = Steadier(pose)
         self._last_match, self._last_error = (known.match, known.error) if known else (_GOOD, 0.1)
-        self._anchor(scene, sighting, pose)
+        self._anchor(scene, window, sighting, pose)
         self.busy = True
         """Whether the last frame ran a network or trained an estimator."""
         self._animate(scene, window, pose, pose, known.match if known else sighting.match, state)
@@ -146,7 +146,7 @@ class Track:
 
     def forget_estimators(self) -> None:
         """Free them. They are trained again, by the scene's plugin, when they are next needed."""
-        self._animator.forget_estimator()
+        self._animator.forget_estimators()
         for key in self.atlas.keys:
             key.forget_estimators()
 
@@ -186,7 +186,7 @@ class Track:
         if best.match > _GOOD:
             best.key.learn(best.comparison)
         if sighting:
-            self._anchor(scene, sighting, best.pose)
+            self._anchor(scene, window, sighting, best.pose)
         best = self._keep_up(scene, window, best, spare)
         self._last_match, self._last_error = best.match, best.error
         steady = self._steadier.report(best.pose, elapsed_s)
@@ -224,11 +224,11 @@ class Track:
         self._motion.pose, self._key = new.pose, new.key
         return new
 
-    def _anchor(self, scene: Scene, sighting: Sighting, pose: Pose) -> None:
+    def _anchor(self, scene: Scene, window: Window, sighting: Sighting, pose: Pose) -> None:
         self._anchor_s = self._confirmed_s = scene.time_s
         animation = sighting.fit(self.atlas.shape.coefficients).animation
         self.atlas.sight(self._key, sighting, pose, animation)
-        self._animator.anchor(animation)
+        self._animator.learn(window.fine, self.atlas.shape, pose, animation)
 
     def _add_key(self, scene: Scene, window: Window, pose: Pose, by: Alignment | None) -> Keyframe:
         errors = by.comparison.errors if by else np.zeros(scene.model.fine.cell_count)
