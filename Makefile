@@ -26,7 +26,8 @@ benchmark: setup
 # Fetches the networks and fills numba's cache, so that later commands are quick and work offline.
 setup: venv
 	@$(RUN) -m compileall -q src
-	@$(RUN) -c 'from face_tracking_ros.tracking import Tracker; Tracker()'
+	@.venv/bin/face-tracking fetch-models >/dev/null
+	@$(RUN) -c 'import face_tracking_ros.expression, face_tracking_ros.texture'
 
 # A second make waits for the first, and then finds nothing to do.
 venv:

@@ -3,6 +3,7 @@
 The benchmarks and the tests share it.
 """
 
+import atexit
 import itertools
 import os
 import signal
@@ -41,6 +42,7 @@ def join_private_domain():
         prepare_ros(loopback=True)
         os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
         rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+        atexit.register(rclpy.try_shutdown)
 
 
 class Process(subprocess.Popen):

@@ -185,3 +185,21 @@ def test_what_cannot_run_gets_one_line_and_a_failure(ros, tmp_path, arguments, c
     assert process.wait(90) == 1
     (line,) = process.log.splitlines()
     assert line.startswith("error: ") and cause in line
+
+
+@pytest.mark.parametrize("moment", ["importing", "configuring"])
+def test_a_signal_that_a_library_swallows_still_ends_it(ros, patched, moment):
+    # Numba calls Python through ctypes, which prints exceptions and goes on.
+    target = {"importing": "catalogue.node_class", "configuring": "process.ignored_keys"}[moment]
+    command = patched(f"""
+        import ctypes, signal
+        from face_tracking_ros.ros import {target.partition(".")[0]}
+
+        def interrupted(*arguments, original={target}):
+            ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
+            return original(*arguments)
+
+        {target} = interrupted
+    """)
+    process = ros.run("--nodes", "gaze", command=command)
+    assert process.wait(90) in (0, -signal.SIGINT) and "Traceback" not in process.log

@@ -12,8 +12,10 @@ from face_tracking_ros.errors import SettingError
 from face_tracking_ros.media.kinds import redact
 from face_tracking_ros.ros.catalogue import NODES, chosen_nodes, is_topic, node_class
 from face_tracking_ros.ros.environment import SOURCE_VARIABLE, prepare_ros
+from face_tracking_ros.ros.signals import nothing_to_tidy
 from face_tracking_ros.settings.camera import CalibrationSettings, CameraSettings
 from face_tracking_ros.settings.declare import Settings
+from face_tracking_ros.settings.expression import ExpressionSettings
 from face_tracking_ros.settings.tracker import TrackerSettings
 
 CONTEXT_SETTINGS = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -27,6 +29,7 @@ def command(
     camera: CameraSettings,
     calibration: CalibrationSettings,
     tracker: TrackerSettings,
+    expression: ExpressionSettings,
     view: View = False,
     hri: Annotated[bool, typer.Option("--hri", help="Add the REP-155 bridge.")] = False,
     nodes: Annotated[
@@ -40,7 +43,7 @@ def command(
     unless ROS_AUTOMATIC_DISCOVERY_RANGE says otherwise.
     """
     ros_arguments = _ros_arguments(context.args)
-    parameters = _given_flags(context, camera, calibration, tracker)
+    parameters = _given_flags(context, camera, calibration, tracker, expression)
     source = parameters.get("source", os.environ.get(SOURCE_VARIABLE) or None)
     if source is not None:
         parameters["source"] = source
@@ -48,10 +51,11 @@ def command(
     if source and is_topic(source):
         ros_arguments = ["-r", f"image_raw:={_topic(source)}", *ros_arguments]
     prepare_ros()
+    with nothing_to_tidy():
+        from face_tracking_ros.ros.process import run_nodes
 
-    from face_tracking_ros.ros.process import run_nodes
-
-    run_nodes({name: node_class(name) for name in names}, parameters, ros_arguments)
+        classes = {name: node_class(name) for name in names}
+    run_nodes(classes, parameters, ros_arguments)
 
 
 def _ros_arguments(extra: list[str]) -> list[str]:

@@ -143,4 +143,4 @@ def _info_message(frame: Frame) -> Message:
     height, width = frame.image.shape[:2]
     if frame.camera is None:  # a focal length of zero is how ROS says "uncalibrated"
         return CameraInfo(header=header, width=width, height=height)
-    return camera_info_message(make, header, frame.camera.resized(width, height))
+    return camera_info_message(make, header, frame.camera.fitted(width, height))

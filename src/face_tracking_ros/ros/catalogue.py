@@ -20,7 +20,7 @@ NODES = {
 }
 """Each node's module in this package and its class, in the order in which data flows."""
 
-USUAL_NODES = ("camera", "head_pose", "gaze")
+USUAL_NODES = ("camera", "head_pose", "texture", "expression", "gaze")
 """Those that run unless others are asked for."""
 
 

@@ -1,7 +1,6 @@
 """Runs some nodes in this process, from the start of ROS to a clean end."""
 
 import gc
-import signal
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -19,6 +18,7 @@ from face_tracking_ros.media.sources import redact
 from face_tracking_ros.ros.handover import Handover
 from face_tracking_ros.ros.node import SuiteNode
 from face_tracking_ros.ros.parameter_files import ignored_keys, read_sections
+from face_tracking_ros.ros.signals import Interruption
 from face_tracking_ros.ros.spinning import Spinner
 from face_tracking_ros.settings.node import NodeSettings
 
@@ -39,10 +39,10 @@ def run_nodes(
     Each node takes those of `parameters` that it knows. They win over `ros_arguments`.
     """
     sections = read_sections(ros_arguments)
-    _start_ros(ros_arguments)
-    handover, spinner = Handover(), None
+    handover, interruption, spinner = Handover(), Interruption(), None
     nodes: list[SuiteNode] = []
     try:
+        _start_ros(ros_arguments)
         for name, factory in factories.items():
             nodes.append(factory(name, handover, parameters))
         for warning in ignored_keys(nodes, sections):
@@ -51,22 +51,19 @@ def run_nodes(
         with handover.turn:
             _start_nodes([node for node in nodes if node.settings[NodeSettings].autostart])
             spinner = Spinner(nodes)
-        _attend(nodes, diagnostics)
-    except KeyboardInterrupt:
-        pass
+        _attend(nodes, diagnostics, interruption)
+    except BaseException:
+        # Compiled libraries turn KeyboardInterrupt into errors of their own.
+        if not interruption.came:
+            raise
     finally:
-        # A terminal and `ros2 launch` each send their own Ctrl-C.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, signal.SIG_IGN)
+        interruption.ignore_more()
         if spinner:
             spinner.stop(_PATIENCE_S)
         _end(nodes, handover)
 
 
 def _start_ros(arguments: Sequence[str]) -> None:
-    # A shell starts background jobs with SIGINT ignored.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
     try:
         rclpy.init(
             args=[sys.argv[0], "--ros-args", *arguments],
@@ -90,11 +87,13 @@ def _start_nodes(nodes: Sequence[SuiteNode]) -> None:
         node.refresh()
 
 
-def _attend(nodes: Sequence[SuiteNode], diagnostics: Any) -> None:
+def _attend(nodes: Sequence[SuiteNode], diagnostics: Any, interruption: Interruption) -> None:
     """Keep real time, which a timer on simulated time would not, until a node finishes."""
     first, endings = nodes[0], [node.finished for node in nodes]
     due_s = time.monotonic()
     for tick in count(1):
+        if interruption.came:
+            return
         due_s = max(due_s + 1 / _REFRESHES_PER_S, time.monotonic())
         for ending in wait(endings, due_s - time.monotonic(), FIRST_COMPLETED).done:
             return ending.result()
