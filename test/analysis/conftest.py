@@ -31,7 +31,7 @@ def bag(tmp_path_factory, frames):
 @pytest.fixture(scope="session")
 def long_bag(tmp_path_factory, frames):
     """Takes long enough that a test can interrupt its analysis."""
-    messages = camera_messages((frames + frames[::-1]) * 25, "jpg")
+    messages = camera_messages((frames + frames[::-1]) * 15, "jpg")
     return write_bag(tmp_path_factory.mktemp("bag") / "long", messages)
 
 

@@ -110,7 +110,7 @@ def test_a_cluster_finishes_though_a_worker_is_killed(
     until(lambda: any(file.stat().st_size for file in out.glob("*/.*/faces.csv")))
     until(lambda: next(filter(is_writing, workers), None)).kill()
     assert process.wait(120) == 0, process.stderr.read()
-    assert rows_in(out / "a") == rows_in(out / "b") == 1000
+    assert rows_in(out / "a") == rows_in(out / "b") == 600
     assert not list(out.rglob(".*"))
 
 

@@ -40,5 +40,5 @@ def test_the_python_runs(desk):
 
 def test_every_column_is_described():
     described = " ".join(re.findall(r"^\| (`.*?`) \|", PAGE, re.MULTILINE))
-    columns = Table(["<label>"], in_frame=True, from_files=True).columns
+    columns = Table(["<label>"], ["<unit>"], in_frame=True, from_files=True).columns
     assert set(columns) <= set(re.findall(r"[\w<>]+", described))

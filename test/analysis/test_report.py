@@ -94,7 +94,7 @@ def test_the_page_of_an_hour_is_small_and_shows_it_all(tmp_path, video, hour, vi
     assert (tmp_path / "hour.html").stat().st_size < 150_000
     page = visit(tmp_path / "hour.html")
     assert page.locator(".mark").count() == 12 and page.locator("path.line").count() == 6
-    plot = page.locator("#person-0 svg").last.bounding_box()
+    plot = page.get_by_label("Expression over time").first.bounding_box()
     sad = page.locator("#person-0 path", has_text="sad").bounding_box()
     assert sad["width"] / plot["width"] == pytest.approx(0.25, abs=0.01)
     assert "No face\t50:00.0\t50:30.0\t30.0 s" in page.inner_text("#gaps")

@@ -3,6 +3,7 @@ import resource
 import shutil
 import signal
 
+import cv2
 import pytest
 
 from benchmarks.recordings import camera_messages, write_bag
@@ -36,6 +37,14 @@ def test_a_changed_input_is_not_taken_for_finished(tmp_path, video):
     copy.write_bytes(copy.read_bytes()[:-1000])
     with pytest.raises(InputError, match="--overwrite"):
         analyze(copy, tmp_path / "out", end=0.1)
+
+
+def test_a_changed_neutral_photo_is_another_setting(tmp_path, video, frames):
+    cv2.imwrite(str(tmp_path / "rest.png"), frames[0])
+    analyze(video, tmp_path / "out", end=0.1, neutral=tmp_path / "rest.png")
+    cv2.imwrite(str(tmp_path / "rest.png"), frames[5])
+    with pytest.raises(InputError, match="--overwrite"):
+        analyze(video, tmp_path / "out", end=0.1, neutral=tmp_path / "rest.png")
 
 
 def test_a_users_own_file_and_inputs_are_never_replaced(tmp_path, video, bag):

@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import cv2
@@ -68,6 +69,17 @@ def test_stills_are_numbered_by_name_and_a_name_is_never_a_formula(tmp_path, fra
     analyze(tmp_path, tmp_path / "out", stills=True)
     table = pandas.read_csv(tmp_path / "out/faces.csv")
     assert list(table.frame) == [0, 2] and list(table.file) == ["'=1+1.png", names[2]]
+
+
+def test_a_smile_is_read_against_the_neutral_photo(tmp_path, data):
+    (tmp_path / "photos").mkdir()
+    neutral, smile = sorted(data.glob("london/**/*_0[38].jpg"), key=lambda path: path.name)[:2]
+    for photo in (neutral, smile):
+        shutil.copy(photo, tmp_path / "photos")
+    table = pandas.DataFrame(rows(tmp_path / "photos", stills=True, neutral=neutral, adapt=False))
+    assert list(table.expression) == ["neutral", "happy"] and table.p_happy[1] > 0.5
+    assert np.allclose(table.filter(regex="^p_").sum(axis=1), 1, atol=1e-5)
+    assert table.au_lip_corner_puller[1] > table.au_lip_corner_puller[0] + 0.2
 
 
 def test_start_and_end_count_from_the_first_frame(bag):

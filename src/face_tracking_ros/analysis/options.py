@@ -7,10 +7,11 @@ from face_tracking_ros.errors import SettingError
 from face_tracking_ros.media.kinds import local_path
 from face_tracking_ros.settings.analysis import OutputSettings, ReadingSettings
 from face_tracking_ros.settings.camera import CalibrationSettings
+from face_tracking_ros.settings.expression import ExpressionSettings
 from face_tracking_ros.settings.facing import FacingSettings
 from face_tracking_ros.settings.tracker import TrackerSettings
 
-PATH_SETTINGS = ("camera_info", "mesh", "model_dir")
+PATH_SETTINGS = ("camera_info", "mesh", "model_dir", "expression_model", "neutral", "profile")
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Options:
     output: OutputSettings
     calibration: CalibrationSettings
     tracker: TrackerSettings
+    expression: ExpressionSettings
     facing: FacingSettings
 
     @classmethod

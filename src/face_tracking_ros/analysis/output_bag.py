@@ -12,6 +12,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from face_tracking_ros.analysis.pipeline import Observation
 from face_tracking_ros.media.bags.bag import TF_MESSAGE
 from face_tracking_ros.messages.definitions import message_definitions
+from face_tracking_ros.messages.expressions import Expressions, expressions_message
 from face_tracking_ros.messages.heads import heads_message
 from face_tracking_ros.messages.standard import (
     Make,
@@ -20,6 +21,7 @@ from face_tracking_ros.messages.standard import (
     pose_message,
     transform_message,
 )
+from face_tracking_ros.messages.textures import Textures, textures_message
 
 _METADATA_VERSION: Final = 8  # The oldest that rosbags writes, for older distributions.
 
@@ -52,6 +54,9 @@ def bag_writer(path: Path) -> Iterator[Callable[[Observation], None]]:
 def _messages(make: Make, seen: Observation) -> Iterator[tuple[str, Message]]:
     heads = seen.heads
     yield "/head_poses", heads_message(make, heads)
+    origin = heads.stamp_ns, heads.frame_id
+    yield "/face_textures", textures_message(make, Textures(*origin, seen.textures))
+    yield "/expressions", expressions_message(make, Expressions(*origin, seen.expressions))
     if heads.faces:
         header = header_message(make, heads.stamp_ns, seen.pose_frame)
         main = pose_message(make, seen.poses[0])

@@ -12,13 +12,13 @@ import jinja2
 from face_tracking_ros.analysis import wording
 from face_tracking_ros.analysis.results import Summary
 
-# From Okabe and Ito's palette, which people with colour blindness can tell apart.
+# Mostly from Okabe and Ito's palette, which people with colour blindness can tell apart.
 _LABEL_COLOURS = {
     "neutral": "#b6c0cc",
     "happy": "#e69f00",
     "sad": "#0072b2",
     "angry": "#d55e00",
-    "surprised": "#56b4e9",
+    "surprised": "#8a63d2",
     "scared": "#cc79a7",
     "disgusted": "#009e73",
     "unknown": "#edf0f3",

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from face_tracking_ros.analysis.behaviour import Behaviour, Behaviours
 from face_tracking_ros.analysis.options import Options
 from face_tracking_ros.errors import EstimatorError, InputError
+from face_tracking_ros.expression import Expression
 from face_tracking_ros.geometry.camera import Camera
 from face_tracking_ros.geometry.pose import Pose
+from face_tracking_ros.learning.pipeline import open_pipeline
 from face_tracking_ros.media.bags.camera_poses import CameraPoses
 from face_tracking_ros.media.bags.images import BagImages
 from face_tracking_ros.media.calibration import load_calibration
@@ -17,6 +19,7 @@ from face_tracking_ros.media.read_ahead import read_ahead
 from face_tracking_ros.media.source import Recording
 from face_tracking_ros.media.transforms import TransformError
 from face_tracking_ros.messages.heads import OPTICAL_FRAME, Heads
+from face_tracking_ros.texture import Texture
 from face_tracking_ros.tracking import Tracker
 
 # Sizes such as 854x480 and 1280x720 are one shape but for rounding.
@@ -29,6 +32,8 @@ class Observation:
 
     frame: Frame
     heads: Heads
+    textures: list[Texture]
+    expressions: list[Expression]
     behaviours: list[Behaviour]
     pose_frame: str
     """The TF frame that the user wants poses in."""
@@ -51,7 +56,7 @@ class Pipeline:
         elif target:
             raise InputError(f"--frame needs a bag with transforms, and {recording.name} is none")
         self.tracker = Tracker(options.tracker)
-        self.labels: tuple[str, ...] = ()
+        self._mapper, self.recogniser = open_pipeline(options.tracker, options.expression)
         self._behaviours = Behaviours(options.facing, options.tracker.stills)
         self._stopwatch = Stopwatch()
 
@@ -77,6 +82,8 @@ class Pipeline:
     def _observe(self, frame: Frame) -> Observation:
         tracker, stamp_s = self.tracker, self._stopwatch.seconds(frame.stamp_ns)
         faces = tracker.update(frame.image, stamp_s, self._camera_of(frame))
+        textures = self._mapper.update(frame.image, stamp_s, faces, tracker.camera)
+        expressions = self.recogniser.update(textures, stamp_s)
         frame_id = frame.frame_id.lstrip("/") or OPTICAL_FRAME
         names = tracker.mesh.animation_names
         heads = Heads(frame.stamp_ns, frame_id, faces, tracker.camera, names, image=frame.image)
@@ -85,7 +92,7 @@ class Pipeline:
             mount = self._camera_poses.target_from_camera(frame)
             poses, pose_frame = [mount @ pose for pose in poses], self._camera_poses.target
         behaviours = self._behaviours.update(frame.elapsed_s, faces, mount)
-        return Observation(frame, heads, behaviours, pose_frame, poses)
+        return Observation(frame, heads, textures, expressions, behaviours, pose_frame, poses)
 
     def _camera_of(self, frame: Frame) -> Camera | None:
         camera = self._calibration or frame.camera
@@ -94,5 +101,7 @@ class Pipeline:
             sizes = f"is for {camera.width}x{camera.height}, but the images are {width}x{height}"
             if (camera.width - camera.height) * (width - height) < 0:
                 raise InputError(f"the calibration {sizes}: calibrate the camera as it was held")
-            self._recording.note(f"the calibration {sizes}, another shape: poses may be off")
+            self._recording.note(
+                f"the calibration {sizes}, so it was taken to be cut about its middle"
+            )
         return camera

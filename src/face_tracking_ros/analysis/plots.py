@@ -58,7 +58,7 @@ class Timeline:
     def around(self, person: Person) -> "Timeline":
         """Return the part in which a person was present, where that is a small part."""
         start_s, end_s = person.visits[0][0], person.visits[-1][1]
-        is_brief = 20 * self.bin_s < end_s - start_s < (self.end_s - self.start_s) / 3
+        is_brief = 5 * self.bin_s < end_s - start_s < (self.end_s - self.start_s) / 3
         return Timeline(start_s, end_s, self.bin_s) if is_brief else self
 
     def ticks(self) -> list[tuple[int, str]]:

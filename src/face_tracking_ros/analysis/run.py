@@ -94,7 +94,7 @@ def analyze_with(
                 "topic": getattr(recording, "topic", ""),
             },
             "notes": recording.notes,
-            "labels": pipeline.labels,
+            "labels": pipeline.recogniser.labels,
             **digest.summary(),
             "settings": options.flat(),
             "versions": _versions(),
@@ -114,7 +114,8 @@ def _open(source: str | os.PathLike[str], options: Options) -> Recording:
 
 def _table(recording: Recording, pipeline: Pipeline, options: Options) -> Table:
     from_files = recording.kind in ("folder", "photo")
-    return Table(pipeline.labels, bool(options.reading.frame), from_files)
+    labels, units = pipeline.recogniser.labels, pipeline.recogniser.action_names
+    return Table(labels, units, bool(options.reading.frame), from_files)
 
 
 def _write_frames(
@@ -161,7 +162,10 @@ def _write_frames(
 def _write_overlay(video: VideoWriter, tracker: Tracker, seen: Observation) -> None:
     frame, heads = seen.frame, seen.heads
     time_s = frame.index * _PHOTO_SHOWN_S if tracker.settings.stills else frame.elapsed_s
-    video.write(draw_overlay(frame.image, heads.faces, heads.camera, tracker.mesh), time_s)
+    captions = {expression.face_id: expression.caption for expression in seen.expressions}
+    video.write(
+        draw_overlay(frame.image, heads.faces, heads.camera, tracker.mesh, captions), time_s
+    )
 
 
 def _versions() -> dict[str, str]:

@@ -19,7 +19,9 @@ _ROWS_A_GROUP = 4096  # Parquet is written in groups of rows, which wait in memo
 class Table:
     """The columns of one analysis, and how an observation fills them."""
 
-    def __init__(self, labels: Sequence[str], in_frame: bool, from_files: bool) -> None:
+    def __init__(
+        self, labels: Sequence[str], units: Sequence[str], in_frame: bool, from_files: bool
+    ) -> None:
         self._in_frame, self._from_files = in_frame, from_files
         self.columns: dict[str, type] = {
             "frame": int,
@@ -35,6 +37,7 @@ class Table:
             "facing": int,
             "gesture": str,
             **_floats("box_left box_top box_width box_height"),
+            **{f"au_{unit}": float for unit in units},
             **_floats("frame_yaw frame_pitch frame_roll" if in_frame else ""),
             **({"file": str} if from_files else {}),
         }
@@ -42,9 +45,8 @@ class Table:
     def rows(self, seen: Observation) -> list[Row]:
         """Return the rows of one frame, rounded far below the tracker's noise."""
         frame, rows = seen.frame, []
-        for face, pose, behaviour in zip(
-            seen.heads.faces, seen.poses, seen.behaviours, strict=True
-        ):
+        found = zip(seen.heads.faces, seen.poses, seen.expressions, seen.behaviours, strict=True)
+        for face, pose, expression, behaviour in found:
             values = (
                 frame.index,
                 frame.stamp_s,
@@ -52,7 +54,8 @@ class Table:
                 *_rounded(pose.translation.tolist(), 6),
                 *_rounded(pose.quaternion, 8),
                 *_rounded((*face.camera_from_head.head_angles_deg, face.confidence), 4),
-                "",
+                expression.label,
+                *_rounded(expression.probabilities.tolist(), 6),
                 frame.elapsed_s,
                 frame.stamp_ns,
                 seen.pose_frame,
@@ -60,6 +63,7 @@ class Table:
                 int(behaviour.facing),
                 behaviour.gesture.kind if behaviour.gesture else "",
                 *_rounded(face.box, 1),
+                *_rounded(expression.action_units.tolist(), 3),
                 *_rounded(angles_of(pose.rotation) if self._in_frame else (), 4),
                 *([_unicode(frame.file)] if self._from_files else ()),
             )
@@ -111,7 +115,8 @@ def _floats(names: str) -> dict[str, type]:
 
 
 def _rounded(values: Sequence[float], digits: int) -> list[float]:
-    return [round(float(value), digits) for value in values]
+    scale = 10.0**digits  # round(value, digits) goes through text, which is slow.
+    return [round(value * scale) / scale for value in values]
 
 
 def _unicode(file_name: str) -> str:

@@ -13,6 +13,7 @@ from face_tracking_ros.cli.flags import with_settings
 from face_tracking_ros.errors import InputError
 from face_tracking_ros.settings.analysis import BatchSettings, OutputSettings, ReadingSettings
 from face_tracking_ros.settings.camera import CalibrationSettings
+from face_tracking_ros.settings.expression import ExpressionSettings
 from face_tracking_ros.settings.facing import FacingSettings
 from face_tracking_ros.settings.tracker import TrackerSettings
 
@@ -33,6 +34,7 @@ def command(
     reading: ReadingSettings,
     calibration: CalibrationSettings,
     tracker: TrackerSettings,
+    expression: ExpressionSettings,
     facing: FacingSettings,
     batch: BatchSettings,
 ) -> None:
@@ -44,7 +46,7 @@ def command(
     from face_tracking_ros.analysis.discovery import find_recordings
     from face_tracking_ros.analysis.options import Options
 
-    groups = (output, reading, calibration, tracker, facing)
+    groups = (output, reading, calibration, tracker, expression, facing)
     options = Options.of(**{name: value for each in groups for name, value in asdict(each).items()})
     recordings, out = find_recordings(inputs, tracker.stills), out.expanduser()
     with warnings.catch_warnings():
