@@ -10,7 +10,7 @@ def test_the_demo_shows_poses_and_expressions_leaves_an_overlay_and_ends(ros, tm
     assert process.wait(120) == 0
     yaws = [float(each) for each in re.findall(r"yaw +(\S+)°", process.log)]
     assert max(yaws) - min(yaws) > 7
-    assert "expression neutral" in process.log and "Traceback" not in process.log
+    assert re.search(r"expression \w+ \d+%", process.log) and "Traceback" not in process.log
     with open_source(out / "overlay.mp4") as overlay:
         frames = list(overlay)
     assert frames[0].image.shape == (480, 640, 3) and frames[-1].stamp_s > 2

@@ -22,16 +22,8 @@ Section = tuple[str, str, dict[str, Any]]
 
 def read_sections(ros_arguments: Sequence[str]) -> list[Section]:
     """Read each file that follows `--params-file`, or raise InputError."""
-    sections = []
-    for flag, path in pairwise(ros_arguments):
-        if flag == "--params-file":
-            try:
-                tree = yaml.load(Path(path).read_bytes(), yaml.BaseLoader)
-                sections += [(path, name, keys) for name, keys in _sections(tree, "")]
-            except (OSError, yaml.YAMLError, InputError) as error:
-                why = " ".join(str(getattr(error, "strerror", error)).split())
-                raise InputError(f"cannot use the parameter file {path}: {why}") from error
-    return sections
+    paths = [path for flag, path in pairwise(ros_arguments) if flag == "--params-file"]
+    return [section for path in paths for section in _read(path)]
 
 
 def ignored_keys(nodes: Sequence[SuiteNode], sections: Sequence[Section]) -> Iterator[str]:
@@ -59,6 +51,20 @@ def ignored_keys(nodes: Sequence[SuiteNode], sections: Sequence[Section]) -> Ite
             for key in sorted(keys.keys() & strays & known):
                 if not meant.has_parameter(key):
                     yield f"{path}: {key!r} is not a parameter of {short}"
+
+
+def _read(path: str) -> list[Section]:
+    try:
+        if tree := yaml.load(Path(path).read_bytes(), yaml.BaseLoader):
+            return [(path, name, keys) for name, keys in _sections(tree, "")]
+        why = "it is empty"
+    except OSError as error:
+        why = str(error.strerror)
+    except yaml.MarkedYAMLError as error:
+        why = f"line {error.problem_mark.line + 1 if error.problem_mark else 1}: {error.problem}"
+    except (yaml.YAMLError, InputError) as error:
+        why = str(error).splitlines()[0]
+    raise InputError(f"cannot use the parameter file {path}: {why}")
 
 
 def _sections(tree: Any, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
