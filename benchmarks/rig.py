@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -124,7 +125,9 @@ class Rig:
             process.send_signal(signal.SIGCONT)
             process.terminate()
         for process in self.processes:
-            process.stop()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(PATIENCE_S)
+            process.kill()
         self._executor.shutdown()
         self.node.destroy_node()
         self._scratch.cleanup()

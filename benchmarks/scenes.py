@@ -51,7 +51,7 @@ def coming_and_going():
 
 def spin_for(rig, seconds):
     end_s = time.monotonic() + seconds
-    rig.until(lambda: time.monotonic() > end_s, timeout_s=seconds + 1)
+    rig.until(lambda: time.monotonic() > end_s, timeout_s=seconds + 60)
 
 
 def cpu_s(process):

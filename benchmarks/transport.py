@@ -1,4 +1,4 @@
-"""The floor under the latency: DDS alone, with no node of ours, at 30 Hz."""
+"""The floor under the latency: DDS alone, with no node of ours, at about 30 Hz."""
 
 import sys
 import time
@@ -21,7 +21,8 @@ node.create_subscription(Image, "image_raw", lambda m: answers.publish(Image(hea
 try:
     rclpy.spin(node)
 except BaseException:
-    pass
+    node.destroy_node()
+    rclpy.try_shutdown()
 """
 SIZES = [(1, 1), (320, 240), (640, 480), (1280, 720), (1920, 1080)]
 
@@ -35,8 +36,11 @@ def main():
             found.append((time.time_ns() - stamp_ns(answer.header)) / 1e6)
 
         def send(image, frames):
+            # One at a time, so that no answer waits while this program sends the next image.
             found.clear()
-            rig.until(lambda: len(found) >= frames, lambda: feed.send(image), 1 / 30, 90 + seconds)
+            while (count := len(found)) < frames:
+                rig.until(lambda count=count: len(found) > count, lambda: feed.send(image), 2)
+                time.sleep(1 / 30)
 
         rig.node.create_subscription(Image, "answer", arrived, 10)
         for width, height in SIZES:

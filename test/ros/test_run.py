@@ -122,7 +122,7 @@ def test_a_subscriber_that_has_stopped_reading_holds_nothing_up(module_ros, ros,
         "-c",
         "import rclpy, sensor_msgs.msg as m; rclpy.init(); node = rclpy.create_node('slow');"
         f"node.create_subscription(m.Image, '{name}/image_raw', lambda _: print('got'), 10)\n"
-        "try: rclpy.spin(node)\nexcept BaseException: pass",
+        "try: rclpy.spin(node)\nexcept BaseException: node.destroy_node(); rclpy.try_shutdown()",
         environment={"PYTHONUNBUFFERED": "1"},
     )
     ros.until(lambda: "got" in subscriber.log)
