@@ -6,7 +6,7 @@ from collections import deque
 import cv2
 import numpy as np
 import pytest
-from face_tracking_ros.msg import HeadGazeArray, HeadGesture
+from face_tracking_ros.msg import HeadGazeArray, HeadGesture, HeadPoseArray
 from geometry_msgs.msg import PointStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
@@ -40,7 +40,7 @@ class World:
         self._ahead = self.robot.lookup()("torso", "eye")
         self._images = deque(maxlen=DELAY_FRAMES + 1)
         self._clock, self._tf = ros.publisher(Clock, "clock"), ros.publisher(TFMessage, "tf")
-        self._camera = ros.publisher(Image, "image_raw")
+        self.camera = ros.publisher(Image, "image_raw")
         self.gazes = ros.record(HeadGazeArray, "head_gazes")
         self.targets = ros.record(PointStamped, "gaze_target")
         self.gestures = ros.record(HeadGesture, "head_gestures")
@@ -73,7 +73,7 @@ class World:
                 image = self._images[0]
                 self.ros.until(
                     lambda image=image: self.gazes and self.gazes[-1].header == image.header,
-                    doing=lambda image=image: self._camera.publish(image),
+                    doing=lambda image=image: self.camera.publish(image),
                     period_s=1,
                 )
         return np.array(pans)
@@ -90,18 +90,18 @@ class World:
         self._clock.publish(Clock(clock=time_message(make, self.now_ns)))
         self._tf.publish(self._transforms(self.robot.transforms()))
         header = header_message(make, self.now_ns, "eye")
-        self._images.append(image_message(make, header, self._view()))
+        self._images.append(image_message(make, header, self.view()))
 
     def until(self, condition):
         """Let time run freely, as is needed while the nodes may not answer."""
 
         def frame():
             self.tick()
-            self._camera.publish(self._images[0])
+            self.camera.publish(self._images[0])
 
         return self.ros.until(condition, frame, FRAME_S)
 
-    def _view(self):
+    def view(self):
         # The picture is a plane at 0.6 m, carried round the camera's first place to its bearing.
         bearing = cv2.Rodrigues(np.radians([0, -self.bearing_deg, 0]))[0]
         pose = self.robot.lookup()("eye", "torso") @ self._ahead @ moved(0, 0, 0, rotation=bearing)
@@ -131,7 +131,7 @@ def started(module_ros, portrait):
 def world(started, portrait):
     """The robot, at rest and looking at the portrait."""
     started.picture, started.bearing_deg = portrait, 0.0
-    started.set(target_frames=[], fixed_frame="", stale_after_s=0.5)
+    started.set(target_frames=[], aim_frame="", fixed_frame="", stale_after_s=0.5)
     for _ in range(10):
         pans = started.play(0.3)
         if np.ptp(pans) < 0.3 and any(map(centred, started.gazes[-1].gazes)):
@@ -206,6 +206,23 @@ def test_a_nod_is_published_once(world, animation):
     assert (gesture.kind, gesture.id) == (HeadGesture.NOD, world.gazes[-1].gazes[0].id)
     assert 0.3 < gesture.duration < 1 and 5 < math.degrees(gesture.amplitude) < 20
     world.gestures.clear()
+
+
+def test_another_frame_can_be_aimed_in_place_of_the_camera(world):
+    world.set(aim_frame="head")
+    world.play(1.2)
+    eyes = world.gazes[-1].gazes[0].origin
+    ahead, left, up = world.robot.head_from_eye.apply(np.array([eyes.x, eyes.y, eyes.z]))
+    assert math.degrees(math.atan2(math.hypot(left, up), ahead)) < 1 < off_centre_deg(eyes)
+
+
+def test_an_image_that_comes_before_its_transforms_waits_for_them(world):
+    poses = world.ros.record(HeadPoseArray, "head_poses")
+    early = header_message(make, world.now_ns + 1000, "eye")
+    image = image_message(make, early, world.view())
+    world.ros.until(lambda: poses, lambda: world.camera.publish(image), period_s=0.3)
+    assert world.gazes[-1].header != early
+    world.ros.until(lambda: world.gazes[-1].header == early, world.tick, period_s=1)
 
 
 def test_a_joint_that_the_robot_lacks_is_refused_and_the_old_one_stays(started):
