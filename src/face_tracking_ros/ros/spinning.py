@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from rclpy.exceptions import InvalidHandle
 from rclpy.executors import ExternalShutdownException, ShutdownException, SingleThreadedExecutor
 
 from face_tracking_ros.ros.node import SuiteNode
@@ -69,11 +70,13 @@ class Spinner:
         while not self._stopping:
             try:
                 task, _, _ = executor.wait_for_ready_callbacks()
+                with self._turn:
+                    task()
+                task.result()
             except (ShutdownException, ExternalShutdownException):
                 return
-            with self._turn:
-                try:
-                    task()
-                    task.result()
-                except Exception:
+            except InvalidHandle:
+                pass  # another thread has just destroyed a subscription or publisher
+            except Exception:
+                with self._turn:
                     self._health.warn(traceback.format_exc())
