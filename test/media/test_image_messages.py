@@ -112,6 +112,14 @@ def test_a_jpeg_may_be_padded_but_not_cut(picture):
         decode_image(make.compressed(picture, data=data[:-100]))
 
 
+def test_a_thumbnail_in_a_jpeg_is_not_taken_for_the_image(picture):
+    small, whole = (make.compressed(image).data.tobytes() for image in (picture[:8, :8], picture))
+    data = whole[:2] + b"\xff\xe1" + struct.pack(">H", len(small) + 2) + small + whole[2:]
+    assert decode_image(make.compressed(picture, data=data)).shape == picture.shape
+    with pytest.raises(InputError, match="JPEG image is damaged or cut short"):
+        decode_image(make.compressed(picture, data=data[:-100]))
+
+
 @pytest.mark.parametrize("side", [9000, 60_000])
 def test_a_small_file_that_claims_a_huge_image_is_refused_undecoded(picture, side, monkeypatch):
     data = bytearray(make.compressed(picture).data)

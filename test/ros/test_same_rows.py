@@ -23,7 +23,7 @@ def test_the_live_nodes_give_the_rows_of_analyze(ros, tmp_path, animation):
     offline = pandas.DataFrame(rows(bag))
     for node in ("expression", "texture", "head_pose"):
         assert ros.transition(node, "configure") and ros.transition(node, "activate")
-    # A node works only for subscribers that it knows of, so let discovery finish first.
+    # The bag is played only once, so let discovery finish first.
     ros.diagnosis("expression")
     ros.transition("camera", "configure")
     ros.transition("camera", "activate")

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from functools import partial
@@ -19,8 +20,10 @@ from face_tracking_ros.media.kinds import PHOTO_SUFFIXES, visible_entries
 from face_tracking_ros.media.pixels import to_8_bits
 from face_tracking_ros.media.source import Entry, Recording
 
-_FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")
-_START_OF_SCAN, _END_OF_IMAGE = b"\xff\xda", b"\xff\xd9"
+_FORMATS = ("PNG", "BMP", "PPM", "TIFF", "WEBP")
+_JPEG_START, _JPEG_END = b"\xff\xd8", b"\xff\xd9"
+_JPEG_SEGMENT = re.compile(rb"\xff([\xc0-\xcf\xda-\xfe])(..)", re.DOTALL)
+_START_OF_FRAME = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 
 # Pillow only reads headers here, and check_size refuses all that it would warn of.
 warnings.filterwarnings("ignore", category=PIL.Image.DecompressionBombWarning)
@@ -30,18 +33,8 @@ def decompress(data: bytes, upright: bool) -> Image:
     """Decode a JPEG, PNG or the like. With `upright`, turn it as its EXIF data says."""
     if not data:
         raise FrameError("the image is empty (0 bytes)", "empty image")
-    try:
-        # A few bytes can claim gigapixels, and OpenCV cannot be asked before it decodes.
-        header = PIL.Image.open(io.BytesIO(data), formats=_FORMATS)
-    except PIL.Image.DecompressionBombError:
-        detail = f"the image is over the limit of {MAX_SIDE_PX} pixels a side"
-        raise FrameError(detail, "image too large") from None
-    except (OSError, ValueError):
-        raise FrameError("the data is not a JPEG, PNG, BMP, PNM, TIFF or WebP image") from None
-    check_size(*header.size)
-    # OpenCV 4 would paint the missing part grey.
-    if header.format == "JPEG" and data.find(_END_OF_IMAGE, data.find(_START_OF_SCAN)) < 0:
-        raise FrameError("the JPEG image is cut short")
+    # A few bytes can claim gigapixels, and OpenCV cannot be asked before it decodes.
+    check_size(*(_jpeg_size(data) if data.startswith(_JPEG_START) else _other_size(data)))
     flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
     try:
         image = cv2.imdecode(
@@ -51,8 +44,34 @@ def decompress(data: bytes, upright: bool) -> Image:
     except cv2.error:
         image = None
     if image is None:
-        raise FrameError(f"the {header.format} image is damaged or cut short")
+        raise FrameError("the image is damaged or cut short")
     return to_8_bits(image)
+
+
+def _jpeg_size(data: bytes) -> tuple[int, int]:
+    """Pillow would parse every table, in Python, for each frame of a camera."""
+    offset = 0
+    while segment := _JPEG_SEGMENT.search(data, offset):
+        offset = segment.end()
+        if segment[1][0] in _START_OF_FRAME:
+            if data.rfind(_JPEG_END, offset) < 0:  # OpenCV 4 would paint the missing part grey.
+                break
+            height, width = (
+                int.from_bytes(data[at : at + 2], "big") for at in (offset + 1, offset + 3)
+            )
+            return width, height
+        offset += max(int.from_bytes(segment[2], "big") - 2, 0)
+    raise FrameError("the JPEG image is damaged or cut short")
+
+
+def _other_size(data: bytes) -> tuple[int, int]:
+    try:
+        return PIL.Image.open(io.BytesIO(data), formats=_FORMATS).size
+    except PIL.Image.DecompressionBombError:
+        detail = f"the image is over the limit of {MAX_SIDE_PX} pixels a side"
+        raise FrameError(detail, "image too large") from None
+    except (OSError, ValueError):
+        raise FrameError("the data is not a JPEG, PNG, BMP, PNM, TIFF or WebP image") from None
 
 
 def read_photo(path: str | os.PathLike[str]) -> Image:
