@@ -1,6 +1,7 @@
 """The launch files under the real `launch`, in a workspace that has built this package."""
 
 import shutil
+import signal
 import socket
 
 import psutil
@@ -40,11 +41,15 @@ def test_a_launch_file_runs_the_suite_with_its_arguments(ros, clip, tmp_path, fi
     assert "Traceback" not in process.log and "ERROR" not in process.log
 
 
-def test_a_topic_needs_no_camera_and_time_may_be_simulated(ros):
-    launch(ros, "one_process.launch.py", source="/driver/image", use_sim_time=True)
+def test_a_topic_needs_no_camera_and_sigterm_leaves_no_orphan(ros):
+    process = launch(ros, "one_process.launch.py", source="/driver/image", use_sim_time=True)
     assert ros.get("head_pose", "use_sim_time") is True
     assert ros.diagnosis("head_pose", lambda report: "/driver/image" in report["message"])
     assert ("camera", ros.namespace) not in ros.node.get_node_names_and_namespaces()
+
+    (child,) = psutil.Process(process.pid).children()
+    process.stop(signal.SIGTERM)
+    child.wait(30)
 
 
 def test_launch_does_not_log_the_password_of_a_stream_that_fails(ros):

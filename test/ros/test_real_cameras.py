@@ -245,15 +245,15 @@ def test_a_distorting_lens_gives_the_right_pose_at_the_edge(calibrate, portrait,
     centred = calibrate(
         info_of(PINHOLE), portrait, lambda camera: camera == replace(PINHOLE, distortion=(0.0,) * 5)
     )
-    # The same scene, from a wide camera at the same place that looks 34° to one side.
+    # The same scene, from a wide camera at the same place that looks 38° to one side.
     wide = Camera(800, 600, 480.0, 480.0, 399.5, 299.5, lens, distortion)
-    wide_from_centred = Pose(cv2.Rodrigues(np.radians([0.0, 34.0, 0.0]))[0], np.zeros(3))
+    wide_from_centred = Pose(cv2.Rodrigues(np.radians([0.0, 38.0, 0.0]))[0], np.zeros(3))
     rays = wide.rays(np.indices((800, 600), float).T.reshape(-1, 2))
     seen = wide_from_centred.inverse().apply(np.c_[rays, np.ones(len(rays))]) @ PINHOLE.matrix.T
     x, y = (seen[:, :2] / seen[:, 2:].clip(1e-3)).T.reshape(2, 600, 800).astype(np.float32)
     image = cv2.remap(portrait, x, y, cv2.INTER_LINEAR)
 
     (face,) = calibrate(info_of(wide), image, lambda camera: camera == wide).faces
-    assert face.box[0] + face.box[2] > 700
+    assert face.box[0] + face.box[2] > 720
     expected = wide_from_centred @ centred.faces[0].camera_from_head
     assert_same_pose(face.camera_from_head, expected, degrees=5)

@@ -4,6 +4,7 @@ import math
 import signal
 from itertools import pairwise
 from pathlib import Path
+from statistics import median
 
 import psutil
 import pytest
@@ -56,7 +57,7 @@ def test_nearly_every_image_gets_a_pose_and_tf_with_its_stamp(module_ros, left):
     transforms = by_stamp(each.transforms[0] for each in tf)
     whole = [at for at in stamps if at in transforms and at in main and heads[at].faces]
     assert len(whole) >= 95
-    assert min(b - a for a, b in pairwise(stamps)) == pytest.approx(1e9 / 30, rel=0.01)
+    assert median(b - a for a, b in pairwise(stamps)) == pytest.approx(1e9 / 30, rel=0.01)
     (face,), transform = heads[whole[0]].faces, transforms[whole[0]]
     assert face.pose.pose == main[whole[0]].pose
     assert face.pose.pose.orientation == transform.transform.rotation

@@ -20,7 +20,8 @@ from face_tracking_ros.ros.image_input import HeadsWithImages
 from face_tracking_ros.ros.node import SuiteNode
 
 _ANGLES = ("yaw", "pitch", "roll")
-_GAUGE_DEG = 25
+# A character a degree, each way: it fits 80 columns.
+_GAUGE_DEG = 22
 # How often the display changes on a terminal, and how often a line is added to a log.
 _REDRAW_S, _LINE_S = 0.1, 0.5
 

@@ -11,6 +11,7 @@ from launch_ros.actions import Node
 from face_tracking_ros.package_data import CONFIG_FOLDER
 from face_tracking_ros.ros.catalogue import NODES, USUAL_NODES, chosen_nodes
 from face_tracking_ros.ros.environment import RANGE_VARIABLE, SOURCE_VARIABLE
+from face_tracking_ros.ros.signals import LAUNCHER_VARIABLE
 
 _FLAGS = {
     "estimator": "Estimator plugin: cca, kcca or one that you installed",
@@ -52,7 +53,7 @@ def _processes(context: LaunchContext, process_per_node: bool) -> list[Node]:
     ros_arguments = ["--params-file", given["params_file"]] if given["params_file"] else []
     ros_arguments += ["-p", "use_sim_time:=true"] * ("use_sim_time" in on)
     # Launch logs the command line of a process that fails, and a source may hold a password.
-    environment = {SOURCE_VARIABLE: given["source"]}
+    environment = {SOURCE_VARIABLE: given["source"], LAUNCHER_VARIABLE: str(os.getpid())}
     if "ROS_LOCALHOST_ONLY" not in os.environ:  # ROS's own default, where `run` has another
         environment[RANGE_VARIABLE] = os.environ.get(RANGE_VARIABLE, "SUBNET")
     return [

@@ -18,7 +18,7 @@ from face_tracking_ros.media.sources import redact
 from face_tracking_ros.ros.handover import Handover
 from face_tracking_ros.ros.node import SuiteNode
 from face_tracking_ros.ros.parameter_files import ignored_keys, read_sections
-from face_tracking_ros.ros.signals import Interruption
+from face_tracking_ros.ros.signals import Interruption, is_orphaned
 from face_tracking_ros.ros.spinning import Spinner
 from face_tracking_ros.settings.node import NodeSettings
 
@@ -92,7 +92,7 @@ def _attend(nodes: Sequence[SuiteNode], diagnostics: Any, interruption: Interrup
     first, endings = nodes[0], [node.finished for node in nodes]
     due_s = time.monotonic()
     for tick in count(1):
-        if interruption.came:
+        if interruption.came or is_orphaned():
             return
         due_s = max(due_s + 1 / _REFRESHES_PER_S, time.monotonic())
         for ending in wait(endings, due_s - time.monotonic(), FIRST_COMPLETED).done:

@@ -4,11 +4,15 @@ KeyboardInterrupt alone is not enough: while numba loads compiled code it runs P
 whose exceptions are printed and forgotten.
 """
 
+import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+
+LAUNCHER_VARIABLE = "FACE_TRACKING_LAUNCHER"
+"""The id of a process that this one must not outlive."""
 
 _ENDINGS = (signal.SIGINT, signal.SIGTERM)
 
@@ -22,6 +26,12 @@ def nothing_to_tidy() -> Iterator[None]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
+
+
+def is_orphaned() -> bool:
+    """Say whether `ros2 launch` has gone, as it does on SIGTERM without ending its children."""
+    launcher = os.environ.get(LAUNCHER_VARIABLE)
+    return bool(launcher) and not os.path.exists(f"/proc/{launcher}")
 
 
 class Interruption:
