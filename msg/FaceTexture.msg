@@ -29,7 +29,7 @@ float32 pupil_distance
 # The logit of the landmark network's belief in a face, when it last looked.
 float32 presence
 
-# Whether the landmark network looked at this very image. In between, the tracker moves the mesh.
+# Whether the landmark network looked at this very image. In between, optical flow moves the mesh.
 bool measured
 
 # Whether the face is new, or is back after a loss or a cut.

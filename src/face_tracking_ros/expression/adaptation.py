@@ -20,26 +20,38 @@ EPISODE_S = 3.0
 MOST_EPISODES = 96
 _FORGETTING_EPISODES = 60
 _ITERATIONS = 3
+# EM would share out the episodes of someone who is always calm among all the labels. So as the
+# share that is neutral before adaptation rises through this range, a label must own more to learn.
+_CALM = (0.45, 0.7)
+_CALM_OWNS = 0.8
 # However long an expression is held, it counts as no more than this many examples.
 _MOST_EXAMPLES = 4.0
 # A label that was only guessed may move this share as far as one that the person taught.
-_GUESSED = 0.2
-_TAUGHT = 0.3
+_GUESSED = 0.4
+# The variance of a mean that nothing holds back.
 _UNBOUND = 1e3
 # A taught face that is subtle would never get past the whole of the neutral label's head start.
 _TAUGHT_HANDICAP = 0.4
 
 
 class Adaptation:
-    """One person's means. `handicap` is the logit by which neutral leads before any evidence."""
+    """One person's means.
 
-    def __init__(self, trained: Discriminant, handicap: float, constrained: bool = True) -> None:
+    `handicap` is the logit by which neutral leads before any evidence. A label learns from an
+    episode only if it owns more than the `least` share: otherwise a long rest would draw every
+    label towards itself, a little at a time.
+    """
+
+    def __init__(
+        self, trained: Discriminant, handicap: float, least: float, constrained: bool = True
+    ) -> None:
         self._trained, self._handicap, self._constrained = trained, handicap, constrained
+        self._least = least
         self.episodes: deque[tuple[Floats, float]] = deque(maxlen=MOST_EPISODES)
         """Each one's mean vector and its length in seconds, the oldest first."""
 
     def fit(self, rest: Floats, taught: Mapping[int, tuple[Floats, float]], count: int) -> None:
-        """Set the means of `count` labels, from the episodes and from weighted, labelled vectors."""
+        """Set the means of `count` labels, from the episodes and the taught, weighted vectors."""
         trained = self._trained
         self._rest = rest
         prior = np.tile(trained.means.mean(axis=0), (count, 1))
@@ -52,7 +64,7 @@ class Adaptation:
         counts[0] = 1
         for label, (vector, weight) in taught.items():
             counts[label], sums[label] = weight, weight * (vector - rest) @ trained.axes
-            freedom[[0, label]] = trained.spreads + _TAUGHT
+            freedom[[0, label]] = trained.spreads
             freedom[label] += _UNBOUND * (label >= len(trained.means))
             self._biases[label] = -_TAUGHT_HANDICAP * self._handicap
         if not self._constrained:
@@ -66,8 +78,12 @@ class Adaptation:
         points = (vectors - rest) @ trained.axes
         ages = np.arange(len(points))[::-1]
         weights = np.minimum(seconds / EPISODE_S, 1) * np.exp(-ages / _FORGETTING_EPISODES)
+        calm = weights @ (self._logits(points).argmax(axis=1) == 0) / (weights.sum() + 1)
+        least = max(self._least, float(np.interp(calm, _CALM, (0, _CALM_OWNS))))
         for _ in range(_ITERATIONS):
-            owned = softmax(self._logits(points) + self._biases) * weights[:, None]
+            owned = softmax(self._logits(points) + self._biases)
+            owned[:, 1:] *= owned[:, 1:] > least
+            owned *= weights[:, None]
             owned /= np.maximum(owned.sum(axis=0) / _MOST_EXAMPLES, 1)
             self._means = _most_likely(
                 prior, freedom, counts + owned.sum(axis=0), sums + owned.T @ points

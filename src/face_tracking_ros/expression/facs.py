@@ -12,8 +12,8 @@ NEUTRAL = "neutral"
 PROTOTYPES: dict[str, dict[str, tuple[float, float, float]]] = {
     NEUTRAL: {"eyes_closed": (0.15, 0.2, 1.0), "jaw_drop": (0.25, 0.02, 0.16)},
     "angry": {
-        "brow_lowerer": (1.0, 0.6, 1.3),
-        "lid_tightener": (0.8, 0.3, 1.0),
+        "brow_lowerer": (1.0, 0.8, 1.5),
+        "lid_tightener": (0.8, 0.4, 1.1),
         "lip_presser": (0.7, 0.3, 1.0),
         "lip_stretcher": (0.6, -0.4, 0.0),
         "chin_raiser": (0.4, 0.1, 0.6),
@@ -35,7 +35,7 @@ PROTOTYPES: dict[str, dict[str, tuple[float, float, float]]] = {
         "lip_stretcher": (1.0, 0.3, 0.9),
         "lower_lip_depressor": (0.9, 0.3, 0.8),
         "lip_corner_depressor": (0.7, 0.1, 0.5),
-        "jaw_drop": (0.7, 0.05, 0.4),
+        "jaw_drop": (0.7, 0.05, 0.3),
     },
     "happy": {
         "lip_corner_puller": (1.0, 0.45, 1.2),

@@ -25,7 +25,7 @@ class Translations:
         regions, count, _, channels = self._exemplars.appearance.means.shape
         self.free: Floats = np.zeros((regions, count, channels))
         self.betas: Floats = np.full(count, _TRAINED)
-        self._applied = self.free
+        self._applied: Floats = self.free
 
     def restore(self, free: Floats, betas: Floats) -> None:
         """Take up the state of equation 13."""

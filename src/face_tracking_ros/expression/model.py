@@ -107,7 +107,7 @@ def load_model(path: str | Path = "") -> Model:
 
 
 def _flattened(parts: dict[str, Any], prefix: str = "") -> dict[str, np.ndarray]:
-    flat = {}
+    flat: dict[str, np.ndarray] = {}
     for name, part in parts.items():
         nested = isinstance(part, dict)
         flat.update(_flattened(part, f"{prefix}{name}-") if nested else {prefix + name: part})

@@ -1,5 +1,6 @@
 """All that is known of one person, and how one more look at them is read."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 
@@ -12,6 +13,7 @@ from face_tracking_ros.expression.exemplars import Cues
 from face_tracking_ros.expression.expression import UNKNOWN, Expression
 from face_tracking_ros.expression.facs import NEUTRAL
 from face_tracking_ros.expression.features import Observation
+from face_tracking_ros.expression.likeness import FRONTAL_DEG, unlike
 from face_tracking_ros.expression.linear import softmax
 from face_tracking_ros.expression.model import Model
 from face_tracking_ros.expression.profile import Profile
@@ -22,16 +24,20 @@ from face_tracking_ros.expression.visibility import why_unreadable
 from face_tracking_ros.geometry.arrays import Floats
 from face_tracking_ros.settings.expression import ExpressionSettings
 
-USUAL_STEP_S = 4 / 30
+USUAL_STEP_S = 5 / 30
 """What a look stands for when the stamps do not say."""
 _LONGEST_STEP_S = 0.5
 # After a gap this long, a face does not follow from the last one.
 _GAP_S = 1.5
+# No tracker restarts sooner than this.
+_ABSENCE_S = 0.5
 _ALONE_S = 0.5
+# Most people arrive at rest, and some rest with a look of smiling. This is a logit.
+_REST_HANDICAP = 1.5
 # A face stays unknown this long after the cause has gone, so that it does not flicker.
 _UNKNOWN_S = 0.2
 # "This is my happy face" means the last second and a half.
-_LESSON_LOOKS = 12
+_LESSON_LOOKS = 9
 
 
 class Person:
@@ -56,7 +62,7 @@ class Person:
         self._adapted_s = profile.adapted_s if profile else 0.0
         self.frozen = False
         """While true, neither the reference nor the adaptation changes by itself."""
-        self._speech = Speech()
+        self._speech, self._unconfirmed = Speech(), False
         self._lately: deque[tuple[Observation, Average]] = deque(maxlen=_LESSON_LOOKS)
         self._stamp_s, self._unknown_s, self._reason = -np.inf, 0.0, ""
         if profile:
@@ -72,6 +78,20 @@ class Person:
     def has_looked(self) -> bool:
         """Whether there is a reading yet."""
         return self._stamp_s > -np.inf
+
+    def is_replaced_by(self, seen: Observation, stamp_s: float) -> bool:
+        """Whether a face that is back after a gap is plainly someone else's.
+
+        A tracker that is restarted counts its ids from zero again.
+        """
+        self._unconfirmed |= not 0 <= stamp_s - self._stamp_s < _ABSENCE_S and self.has_looked
+        rest = self._reference.rest
+        if not (self._unconfirmed and rest) or math.hypot(*seen.view_deg) > FRONTAL_DEG:
+            return False
+        if why_unreadable(seen, self._model.cover):
+            return False
+        self._unconfirmed = False
+        return unlike(seen.pattern, rest.pattern, self._model.mean_pattern)
 
     def see(self, seen: Observation, stamp_s: float) -> None:
         """Read one more look at the face."""
@@ -94,12 +114,13 @@ class Person:
 
     def expression(self, face_id: int, animation: Floats, labels: tuple[str, ...]) -> Expression:
         """Return the last reading, with the present animation, over labels that include ours."""
-        rest, count = self._reference.rest, len(labels)
-        probabilities = np.full(count, 1 / count if self._reason else 0.0)
-        if not self._reason:
-            probabilities[
-                [labels.index(own) for own in self.labels[: len(self._probabilities)]]
-            ] = self._probabilities
+        rest = self._reference.rest
+        probabilities = (
+            np.full(len(labels), 1 / len(labels)) if self._reason else self._probabilities
+        )
+        if not self._reason and (labels != self.labels or len(probabilities) < len(labels)):
+            own = dict(zip(self.labels, probabilities.tolist(), strict=False))
+            probabilities = np.array([own.get(label, 0.0) for label in labels])
         return Expression(
             face_id=face_id,
             label=UNKNOWN if self._reason else self._label,
@@ -146,6 +167,7 @@ class Person:
 
     def _read(self, seen: Observation, face: Average) -> Floats:
         logits = self._model.alone.scores(np.concatenate([seen.vector, seen.pattern]))
+        logits[0] += 0.0 if self._stills else _REST_HANDICAP
         alone = softmax(self._alone.add(logits, face.seconds))
         reference, rest = self._reference, self._reference.rest
         probabilities = alone

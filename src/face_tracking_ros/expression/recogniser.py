@@ -96,6 +96,9 @@ class Recogniser:
         person = None if self._stills else self._people.pop(face_id, None)
         if not person or texture.measured or not person.has_looked:
             seen = self._observer.observe(texture)
+            if person and person.is_replaced_by(seen, stamp_s):
+                person = None
+                self._owners.discard(face_id)
             if self._claims(face_id, seen):
                 person = Person(self.model, self.settings, self._given, self._stills)
             person = person or Person(self.model, self.settings, None, self._stills)

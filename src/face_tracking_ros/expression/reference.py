@@ -1,5 +1,7 @@
 """Finds a person's neutral face with no help, and improves it."""
 
+from dataclasses import replace
+
 from face_tracking_ros.expression.average import Average
 from face_tracking_ros.expression.smoothing import Smoother
 
@@ -57,7 +59,11 @@ class Reference:
         if self.settled:
             takes = silent and alone > _SILENT_ODDS and compared > _SURE
         else:
-            takes = alone > _SILENT_ODDS and compared > 0.5 if silent else alone > _TALKING_ODDS
+            takes = (
+                alone > _TALKING_ODDS if face.talking else alone > _SILENT_ODDS and compared > 0.5
+            )
+            if self.rest and not silent:  # speech is noticed a second or two after it starts
+                self.rest = replace(self.rest, talking=face.talking)
         if takes:
             self.rest = self.rest.joined(face, _MEMORY_S) if self.rest else face
             self._doubt.add(1 - alone, face.seconds)

@@ -46,13 +46,15 @@ def check_labels(labels: tuple[str, ...]) -> None:
         raise ModelError(f"{len(labels)} labels are too many: the most is {MOST_LABELS}")
 
 
-def check_replaceable(path: Path, kind: str) -> None:
+def check_replaceable(path: Path, kind: str, overwrite: bool = True) -> None:
     """Raise ModelError if writing here would destroy something else."""
     if os.path.exists(path):
         try:
             Archive(path, kind)
         except ModelError as error:
             raise ModelError(f"{path} exists and is no {kind}: choose another name") from error
+        if not overwrite:
+            raise ModelError(f"{path} exists: choose another name, or add --overwrite")
 
 
 def write_archive(

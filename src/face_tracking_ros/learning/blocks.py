@@ -30,7 +30,8 @@ class Block:
 
 def bases_of(changes: Floats) -> list[Floats]:
     """Return the principal axes of each part, from vectors less their person's own."""
-    observer, bases = shared_observer(), []
+    observer = shared_observer()
+    bases: list[Floats] = []
     for part, (most, whitening) in zip(
         (observer.geometry, observer.appearance), _AXES, strict=True
     ):

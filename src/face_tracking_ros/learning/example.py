@@ -46,10 +46,10 @@ class Example:
 
     @cached_property
     def talking(self) -> float:
-        """How much the person speaks in it, from 0 to 1."""
+        """1 if the person speaks in it, and otherwise 0."""
         speech = Speech()
-        shares = [speech.update(seen.lip_gap_mm, USUAL_STEP_S) for seen in self.looks]
-        return float(np.mean(shares[len(shares) // 2 :]))
+        looks = [*self.looks] * 2  # twice over, as a short clip may end before speech is noticed
+        return float(np.mean([speech.update(s.lip_gap_mm, USUAL_STEP_S) for s in looks]) > 0.2)
 
     @property
     def lesson(self) -> list[tuple[Observation, Average]]:

@@ -17,6 +17,8 @@ _MEAN_SHARES = {"silent": 0.45, "posed": 0.45, "talking": 0.1}
 _COVARIANCE_SHARES = {"silent": 0.15, "posed": 0.6, "talking": 0.25}
 # A source has its full share from this many people on, so that one odd clip does not get it.
 _ENOUGH_PEOPLE = 8
+# Either the face or its reference may be the poorer picture, by this many times the mean.
+_SPOILING = 2.0
 _RIDGE = 0.5
 # Posing moves the skin but does not crease it, so appearance is trusted less.
 _WEIGHTS = (1.0, 0.4)
@@ -33,11 +35,7 @@ def fit_held(
     for example in examples:
         if example.kind in (RECORDED, RESTAGED, POSED):
             source = (
-                "posed"
-                if example.kind == POSED
-                else "talking"
-                if example.talking > 0.25
-                else "silent"
+                "posed" if example.kind == POSED else "talking" if example.talking else "silent"
             )
             cells.setdefault((source, labels.index(example.label)), []).append(example)
     changes = {
@@ -46,9 +44,8 @@ def fit_held(
         )
         for cell, found in cells.items()
     }
-    if ("posed", 0) in changes:  # whatever the renderer itself does to a face
-        rendering = changes["posed", 0].mean(axis=0)
-        changes = {cell: rows - rendering * (cell[0] == "posed") for cell, rows in changes.items()}
+    rendering = changes["posed", 0].mean(axis=0)  # what blur, noise and lamps do to any face
+    changes = {cell: rows - rendering * (cell[0] == "posed") for cell, rows in changes.items()}
     shares = np.zeros((len(labels), len(cells)))
     for column, ((source, label), found) in enumerate(cells.items()):
         people = len({example.person for example in found})
@@ -61,6 +58,7 @@ def fit_held(
         )
         for source in dict.fromkeys(source for source, _ in cells)
     }
+    errors["posed"] += np.outer(np.resize([-_SPOILING, _SPOILING], len(errors["posed"])), rendering)
     everything = np.vstack([rows[:: len(rows) // 300 + 1] for rows in changes.values()])
     blocks = []
     for basis in bases_of(everything):
@@ -72,5 +70,5 @@ def fit_held(
         )
         blocks.append(Block(basis, means @ basis, (1 - _PERSONAL) * total, _PERSONAL * total))
     fitted = joined(blocks, _WEIGHTS)
-    typical = typical_distance(fitted, errors.get("posed", everything))
+    typical = typical_distance(fitted, errors["posed"])
     return replace(fitted, typical=typical, sharpness=_SHARPNESS), means

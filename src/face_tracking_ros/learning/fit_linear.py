@@ -19,9 +19,11 @@ from face_tracking_ros.learning.subspace import principal_axes
 # Axes kept and whitening, for geometry, appearance and the pattern.
 _AXES = ((50, 0.4), (60, 0.0), (80, 0.3))
 _LOOKS_A_CLIP = 4
-# A recording of a silent face is worth this many synthetic ones.
-_RECORDED_WEIGHT = 6.0
-_ALONE_C = 1.5
+# A person's silent recordings of a label are worth this many synthetic faces.
+_RECORDED_WEIGHT = 8.0
+# Where those are plenty, posed and talking faces count this little: they blur the label.
+_SPARE_WEIGHT = 0.05
+_ALONE_C = 0.5
 # Without the person's rest, a label that is known only from posing or speech is often just
 # how their face is made. Its logit is lowered by this much.
 _UNPROVEN_HANDICAP = 3.0
@@ -44,27 +46,27 @@ def logistic(features: Floats, classes: Indices, c: float, weights: Floats | Non
 
 def fit_alone(examples: Sequence[Example], labels: Sequence[str]) -> Linear:
     """Return the classifier of faces whose rest is not known."""
-    rows = [
-        (e, seen) for e in examples if e.kind in (RECORDED, RESTAGED, POSED) for seen in _few(e)
-    ]
-    features = np.array([np.r_[seen.vector, seen.pattern] for _, seen in rows])
-    classes = np.array([labels.index(example.label) for example, _ in rows])
-    silent = {e for e, _ in rows if e.kind == RECORDED and e.talking < 0.25}
-    weights = np.array(
-        [
-            _RECORDED_WEIGHT / len(_few(e)) if e in silent else 1 / len(_few(e)) ** 0.5
-            for e, _ in rows
-        ]
+    silent = Counter((e.label, e.person) for e in examples if e.kind == RECORDED and not e.talking)
+    people = Counter(label for label, _ in silent)
+    proven = {label for label in people if people[label] >= _ENOUGH_PEOPLE * people[labels[0]]}
+    rows, weights = [], []
+    for example in examples:
+        weight = float(example.kind in (RECORDED, RESTAGED, POSED))
+        if example.kind == RECORDED and not example.talking:
+            weight = _RECORDED_WEIGHT / silent[example.label, example.person]
+        elif example.kind != RESTAGED and example.label in proven - {labels[0]}:
+            weight *= _SPARE_WEIGHT
+        looks = _few(example) if weight else ()
+        rows += [(labels.index(example.label), np.r_[s.vector, s.pattern]) for s in looks]
+        weights += [weight / len(looks) for _ in looks]
+    classes, features = (np.array(part) for part in zip(*rows, strict=True))
+    balanced = (
+        np.array(weights) * sum(weights) / len(labels) / np.bincount(classes, weights)[classes]
     )
-    weights *= weights.sum() / len(labels) / np.bincount(classes, weights)[classes]
     basis = _basis(features)
-    fitted = logistic(features @ basis, classes, _ALONE_C, weights)
-    people = Counter(label for label, _ in {(e.label, e.person) for e in silent})
-    unproven = [
-        people[label] < _ENOUGH_PEOPLE * people[labels[0]] or not people[label]
-        for label in labels[1:]
-    ]
-    return Linear(basis @ fitted.weights, fitted.biases - _UNPROVEN_HANDICAP * np.r_[0, unproven])
+    fitted = logistic(features @ basis, classes, _ALONE_C, balanced)
+    unproven = np.r_[0, [label not in proven for label in labels[1:]]]
+    return Linear(basis @ fitted.weights, fitted.biases - _UNPROVEN_HANDICAP * unproven)
 
 
 def fit_cover(examples: Sequence[Example]) -> Linear:

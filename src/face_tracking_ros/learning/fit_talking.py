@@ -20,7 +20,7 @@ from face_tracking_ros.learning.subspace import ridged, scatter
 _APPEARANCE_WEIGHTS = (0.35, 0.7, 1.4)
 _HELD_SHARES = (0.0, 0.15, 0.3)
 _PEOPLE_SHARES = (0.5, 0.8)
-_SHARPNESSES = np.geomspace(0.05, 1.6, 11)
+_SHARPNESSES = np.geomspace(0.05, 2.5, 12)
 _MOST_FOLDS = 8
 # For geometry and for appearance.
 _RIDGES = (0.5, 1.5)
@@ -118,7 +118,7 @@ class _Trainer:
         self._between = [for_people * scatter(own @ basis) for basis in bases]
 
     def fit(self, appearance_weight: float, held_share: float, people_share: float) -> Discriminant:
-        blocks = []
+        blocks: list[Block] = []
         for basis, within, between in zip(self._bases, self._within, self._between, strict=True):
             means, held = self._means @ basis, self._held @ basis
             if not blocks:

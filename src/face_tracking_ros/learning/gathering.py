@@ -57,7 +57,7 @@ def gather(
         examples += made
         looks += sum(len(example.looks) for example in made)
         if looks > MOST_LOOKS:
-            raise InputError(f"the corpus is over the limit of {MOST_LOOKS} looks, about 4 hours")
+            raise InputError(f"the corpus is over the limit of {MOST_LOOKS} looks, about 5 hours")
     return examples
 
 
@@ -79,7 +79,9 @@ def _recorded(
         rows[RECORDED].append((shot.seen, shot.stamp_s))
         best = min(best or shot, shot, key=_unrest)
     made = [
-        Example(item.person, item.label, k, *zip(*r, strict=True)) for k, r in rows.items() if r
+        Example(item.person, item.label, kind, [seen for seen, _ in row], [s for _, s in row])
+        for kind, row in rows.items()
+        if row
     ]
     return made, best
 

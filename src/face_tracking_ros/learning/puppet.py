@@ -78,7 +78,7 @@ class Puppet:
             borderMode=cv2.BORDER_REPLICATE,
         )
         pixels = _pixels(face[:, 1:])
-        self._open_mouth(picture, pixels, shifts, random)
+        self._open_mouth(np.asarray(picture), pixels, shifts, random)
         shading = dense[..., 2:] if picture.ndim == 3 else dense[..., 2]
         return np.clip(picture * shading, 0, 255).astype(np.uint8), pixels
 
@@ -93,12 +93,14 @@ class Puppet:
             np.median(picture[_SIDE_PX // 3 : -_SIDE_PX // 3, _SIDE_PX // 3 : -_SIDE_PX // 3])
         )
         hole, inside = np.zeros((2, _SIDE_PX, _SIDE_PX), np.uint8)
-        cv2.fillPoly(hole, [np.int32(16 * pixels[lips])], 255, cv2.LINE_AA, 4)
+        cv2.fillPoly(hole, [(16 * pixels[lips]).astype(np.int32)], 255, cv2.LINE_AA, 4)
         inside[:] = skin * random.uniform(*_MOUTH_SHADE)
         teeth = pixels[lips[1:4]]
-        teeth = np.r_[teeth - (0, 3), teeth[::-1] + (0, random.uniform(0, _TEETH_M) * _PX_PER_M)]
+        teeth = np.r_[
+            teeth - (0, 3), np.add(teeth[::-1], (0, random.uniform(0, _TEETH_M) * _PX_PER_M))
+        ]
         shade = min(skin * random.uniform(*_TEETH_SHADE), 255)
-        cv2.fillPoly(inside, [np.int32(16 * teeth)], shade, cv2.LINE_AA, 4)
+        cv2.fillPoly(inside, [(16 * teeth).astype(np.int32)], shade, cv2.LINE_AA, 4)
         share = cv2.GaussianBlur(hole, (3, 3), 0) / np.float32(255)
         picture.T[:] = picture.T * (1 - share.T) + (inside * share).T
 

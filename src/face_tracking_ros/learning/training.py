@@ -51,7 +51,7 @@ def rests_of(recorded: Sequence[Example]) -> dict[str, Average]:
 def _speech(recorded: Sequence[Example]) -> Floats:
     changes = []
     for example in recorded:
-        if example.label == NEUTRAL and example.talking > 0.5:
+        if example.label == NEUTRAL and example.talking:
             gaps = np.array([seen.lip_gap_mm for seen in example.looks])
             closed = gaps <= np.percentile(gaps, _CLOSED_PERCENT)
             changes.append(example.vectors.mean(axis=0) - example.vectors[closed].mean(axis=0))

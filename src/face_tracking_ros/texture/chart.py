@@ -30,6 +30,7 @@ class Chart:
         self.mesh = mesh
         jaw = mesh.animation_units[mesh.animation_names.index("jaw_drop")]
         self.vertices: Floats = mesh.vertices + _JAW_DROP * jaw
+        self.middle: Floats = mesh.vertices.mean(axis=0)
         steps = (np.arange(SIZE) + 0.5) * SIDE_M / SIZE
         self.spots: Floats = np.stack(np.meshgrid(steps - SIDE_M / 2, TOP_M - steps), axis=-1)
         """(SIZE, SIZE, 2): each texel's y and z in the head frame."""
@@ -52,7 +53,9 @@ class Chart:
         `shape` and `px_per_m` give.
         """
         ratios = _area_ratios(
-            np.ascontiguousarray(pixels), np.ascontiguousarray(shape * px_per_m), self._triangles
+            np.ascontiguousarray(pixels),
+            np.multiply(shape, px_per_m, dtype=float, order="C"),
+            self._triangles,
         )
         crowding = px_per_m * SIDE_M / SIZE
         if crowding > _MOST_PIXELS_A_TEXEL:
@@ -66,7 +69,7 @@ class Chart:
             self._texels,
             *image.shape[:2],
         )
-        return cv2.remap(image, places[0], places[1], cv2.INTER_LINEAR), confidence
+        return np.asarray(cv2.remap(image, places[0], places[1], cv2.INTER_LINEAR)), confidence
 
 
 @cache
@@ -84,7 +87,7 @@ def _shrunk(image: Image, pixels: Floats, crowding: float) -> tuple[Image, Float
     # Four samples for each new pixel, so that the cost does not grow with the face.
     double = cv2.resize(image[low[1] : high[1], low[0] : high[0]], (2 * size).tolist())
     small = cv2.resize(double, size.tolist(), interpolation=cv2.INTER_AREA)
-    return small, (pixels - low + 0.5) * size / (high - low) - 0.5
+    return np.asarray(small), (pixels - low + 0.5) * size / (high - low) - 0.5
 
 
 @compiled("f4[::1](f8[:, ::1], f8[:, ::1], i8[:, ::1])")

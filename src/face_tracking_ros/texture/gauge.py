@@ -29,6 +29,8 @@ class Measurement:
 
     pixels: Floats
     """(n, 2)"""
+    rays: Floats
+    """(n, 3): unit vectors from the camera."""
     depths_m: Floats
     """(n,): distance from the camera, less the mean."""
     shape: Floats
@@ -45,9 +47,7 @@ class Gauge:
         self._mesh = mesh
         self._finder = LandmarkFinder(folder)
         self._rigid = np.linalg.norm(mesh.animation_units, axis=(0, 2)) < _RIGID_M
-        moving = len(mesh.animation_units)
-        self._from_shape = _least_squares(mesh.animation_units, mesh.shape_units)[:moving]
-        self._from_motion = _least_squares(mesh.animation_units, mesh.shape_units[:0])
+        self._from_shape = _least_squares(mesh)
 
     def measure(
         self, image: Image, camera: Camera, region: Region, looks: int = _LOOKS
@@ -74,20 +74,19 @@ class Gauge:
         x, y, z = (pose.rotation @ -ahead).tolist()
         view_deg = math.degrees(math.atan2(-y, x)), math.degrees(math.atan2(z, math.hypot(x, y)))
         shape = scale * pose.apply(points)
-        return Measurement(pixels, depths_px * scale, shape, view_deg, 1 / scale, found.presence)
+        return Measurement(
+            pixels, rays, depths_px * scale, shape, view_deg, 1 / scale, found.presence
+        )
 
-    def units_of_shape(self, shape: Floats) -> Floats:
+    def units_of(self, shape: Floats) -> Floats:
         """Return the animation that, with some person's shape, best explains these vertices."""
         return np.asarray(self._from_shape @ (shape - self._mesh.vertices)[:, 1:].ravel())
 
-    def units_of_motion(self, shifts: Floats) -> Floats:
-        """Return the animation that best explains these shifts of the vertices."""
-        return np.asarray(self._from_motion @ shifts[:, 1:].ravel())
 
-
-def _least_squares(animation_units: Floats, shape_units: Floats) -> Floats:
-    """Return the matrix from shifts across the face to amounts of the units."""
-    units = np.r_[animation_units, shape_units][:, :, 1:]
-    units = units.reshape(len(units), -1)
-    spreads = np.r_[np.full(len(animation_units), _UNIT_SPREAD), np.ones(len(shape_units))]
-    return np.asarray(np.linalg.solve(units @ units.T + np.diag((_ERROR_M / spreads) ** 2), units))
+def _least_squares(mesh: Mesh) -> Floats:
+    """Return the matrix from shifts across the face to amounts of the animation units."""
+    moving, units = len(mesh.animation_units), np.r_[mesh.animation_units, mesh.shape_units]
+    units = units[:, :, 1:].reshape(len(units), -1)
+    spreads = np.where(np.arange(len(units)) < moving, _UNIT_SPREAD, 1)
+    normal = units @ units.T + np.diag((_ERROR_M / spreads) ** 2)
+    return np.asarray(np.linalg.solve(normal, units)[:moving])

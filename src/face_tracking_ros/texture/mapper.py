@@ -2,25 +2,27 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from face_tracking_ros.errors import InputError
-from face_tracking_ros.geometry.arrays import Floats, Image, Indices
+from face_tracking_ros.geometry.arrays import Floats, Image
 from face_tracking_ros.geometry.camera import Camera
 from face_tracking_ros.geometry.mesh import PUPIL_DISTANCE_M
 from face_tracking_ros.geometry.pose import Pose
 from face_tracking_ros.geometry.warping import project
 from face_tracking_ros.texture.chart import built_in_chart
+from face_tracking_ros.texture.flow import Flow
 from face_tracking_ros.texture.gauge import Gauge, Measurement
 from face_tracking_ros.texture.texture import Texture
 from face_tracking_ros.tracking.face import Face, FaceState
 from face_tracking_ros.tracking.landmarks import region_around
 from face_tracking_ros.tracking.model_files import fetch_models
 
-# The landmark network is most of the cost, so it looks at every fourth frame of a 30 Hz camera.
-_PERIOD_S = 0.115
+# The landmark network is most of the cost, so it looks at every fifth frame of a 30 Hz camera.
+_PERIOD_S = 0.15
 # A head that seems to move this far in a frame, and this fast, was cut to.
 _JUMP_M = 0.012
 _JUMP_M_PER_S = 0.45
@@ -28,18 +30,17 @@ _JUMP_M_PER_S = 0.45
 
 @dataclass(eq=False)
 class _Anchor:
-    """A face as last measured. The tracker's pose and animation carry it from there."""
+    """A face as last measured. The tracker's pose and optical flow carry it from there."""
 
-    measurement: Measurement
+    texture: Texture
+    grey: Image
     stamp_s: float
     points: Floats
     """The measured vertices, in the tracker's head frame."""
-    tracked: Floats
-    """The tracker's vertices at the time, on whichever mesh it uses."""
-    nearest: Indices
-    """The tracker's vertex that moves each of ours."""
     pose: Pose
     """The pose in the latest frame."""
+    moved: Floats
+    """How far each animation unit had moved by the latest frame."""
 
 
 class TextureMapper:
@@ -48,7 +49,9 @@ class TextureMapper:
     def __init__(self, model_dir: str = "", stills: bool = False) -> None:
         self._chart = built_in_chart()
         self.animation_names = self._chart.mesh.animation_names
+        self._units = self._chart.mesh.animation_units.reshape(len(self.animation_names), -1)
         self._gauge = Gauge(self._chart.mesh, fetch_models(model_dir))
+        self._flow = Flow(self._chart)
         self._stills = stills
         self._anchors: dict[int, _Anchor] = {}
         self._stamp_s = -math.inf
@@ -71,74 +74,71 @@ class TextureMapper:
         return [self._map(image, face, camera, before.get(face.id), step_s) for face in faces]
 
     def map_photo(
-        self, image: Image, camera: Camera, pixels: Floats
+        self, image: Image, camera: Camera, pixels: Floats, roll_rad: float = 0.0
     ) -> tuple[Texture, Measurement]:
-        """Map an upright face that covers about these pixels, with no tracker."""
-        found = self._gauge.measure(image, camera, region_around(pixels, 0))
-        return self._texture(0, image, found.pixels, found, 0 * found.shape, True, True), found
+        """Map a face that covers about these pixels, with no tracker."""
+        found = self._gauge.measure(image, camera, region_around(pixels, roll_rad))
+        texels, confidence = self._chart.unwarp(image, found.pixels, found.shape, found.px_per_m)
+        texture = Texture(
+            face_id=0,
+            image=texels,
+            confidence=confidence,
+            animation=self._gauge.units_of(found.shape).astype(np.float32),
+            shape=found.shape.astype(np.float32),
+            view_deg=found.view_deg,
+            pupil_distance_px=found.px_per_m * PUPIL_DISTANCE_M,
+            presence=found.presence,
+            measured=True,
+            resumed=True,
+        )
+        return texture, found
 
     def _map(
         self, image: Image, face: Face, camera: Camera, anchor: _Anchor | None, step_s: float
     ) -> Texture:
         pose = face.camera_from_head
-        if anchor and anchor.tracked.shape != face.vertices.shape:
-            anchor = None
-        resumed = not anchor or face.state == FaceState.FOUND or _cut(anchor.pose, pose, step_s)
-        shifts = np.zeros_like(self._chart.vertices)
-        if anchor:
-            shifts = (face.vertices - anchor.tracked)[anchor.nearest]
-        pixels = project(anchor.points + shifts if anchor else face.vertices, pose, camera)
+        if not anchor or face.state == FaceState.FOUND or _cut(anchor.pose, pose, step_s):
+            return self._measure(image, face, camera, project(face.vertices, pose, camera), True)
+        pixels = project(anchor.points + (anchor.moved @ self._units).reshape(-1, 3), pose, camera)
         # Stamps that stand still say nothing of how old the anchor is.
-        measured = resumed or not step_s
-        if not anchor or measured or self._stamp_s - anchor.stamp_s > _PERIOD_S:
-            anchor = self._anchor(image, face, camera, pixels, anchor)
-            measured, pixels, shifts = True, anchor.measurement.pixels, 0 * shifts
-        anchor.pose = pose
+        if not step_s or self._stamp_s - anchor.stamp_s > _PERIOD_S:
+            return self._measure(image, face, camera, pixels, False)
+        last = anchor.texture
+        px_per_m = last.pupil_distance_px / PUPIL_DISTANCE_M
+        texels, confidence = self._chart.unwarp(image, pixels, last.shape, px_per_m)
+        anchor.pose, anchor.moved = (
+            pose,
+            self._flow.refined(anchor.grey, _grey(texels), anchor.moved),
+        )
         self._anchors[face.id] = anchor
-        return self._texture(face.id, image, pixels, anchor.measurement, shifts, measured, resumed)
-
-    def _anchor(
-        self, image: Image, face: Face, camera: Camera, pixels: Floats, old: _Anchor | None
-    ) -> _Anchor:
-        pose = face.camera_from_head
-        up = pose.rotation[:, 2]
-        region = region_around(pixels, math.atan2(up[0], -up[1]))
-        found = self._gauge.measure(image, camera, region)
-        rays = np.c_[camera.rays(found.pixels), np.ones(len(found.pixels))]
-        middle = np.linalg.norm(pose.apply(self._chart.vertices.mean(axis=0)))
-        ranges = (middle + found.depths_m) / np.linalg.norm(rays, axis=1)
-        points = pose.inverse().apply(rays * ranges[:, None])
-        if old:
-            nearest = old.nearest
-        else:
-            nearest = np.linalg.norm(found.shape[:, None] - face.vertices, axis=2).argmin(axis=1)
-        return _Anchor(found, self._stamp_s, points, face.vertices, nearest, pose)
-
-    def _texture(
-        self,
-        face_id: int,
-        image: Image,
-        pixels: Floats,
-        found: Measurement,
-        shifts: Floats,
-        measured: bool,
-        resumed: bool,
-    ) -> Texture:
-        shape = found.shape + shifts
-        texels, confidence = self._chart.unwarp(image, pixels, shape, found.px_per_m)
-        animation = self._gauge.units_of_shape(found.shape) + self._gauge.units_of_motion(shifts)
-        return Texture(
-            face_id=face_id,
+        return replace(
+            last,
             image=texels,
             confidence=confidence,
-            animation=animation.astype(np.float32),
-            shape=shape.astype(np.float32),
-            view_deg=found.view_deg,
-            pupil_distance_px=found.px_per_m * PUPIL_DISTANCE_M,
-            presence=found.presence,
-            measured=measured,
-            resumed=resumed,
+            animation=(last.animation + anchor.moved).astype(np.float32),
+            shape=(last.shape + (anchor.moved @ self._units).reshape(-1, 3)).astype(np.float32),
+            measured=False,
+            resumed=False,
         )
+
+    def _measure(
+        self, image: Image, face: Face, camera: Camera, pixels: Floats, resumed: bool
+    ) -> Texture:
+        pose = face.camera_from_head
+        up = pose.rotation[:, 2]
+        texture, found = self.map_photo(image, camera, pixels, math.atan2(up[0], -up[1]))
+        texture = replace(texture, face_id=face.id, resumed=resumed)
+        middle = np.linalg.norm(pose.apply(self._chart.middle))
+        points = pose.inverse().apply(found.rays * (middle + found.depths_m)[:, None])
+        still = np.zeros(len(self._units))
+        self._anchors[face.id] = _Anchor(
+            texture, _grey(texture.image), self._stamp_s, points, pose, still
+        )
+        return texture
+
+
+def _grey(image: Image) -> Image:
+    return np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)) if image.ndim == 3 else image
 
 
 def _cut(before: Pose, after: Pose, step_s: float) -> bool:
