@@ -22,7 +22,7 @@ _FORGETTING_EPISODES = 60
 _ITERATIONS = 3
 # EM would share out the episodes of someone who is always calm among all the labels. So as the
 # share that is neutral before adaptation rises through this range, a label must own more to learn.
-_CALM = (0.45, 0.7)
+_CALM = (0.5, 0.75)
 _CALM_OWNS = 0.8
 # However long an expression is held, it counts as no more than this many examples.
 _MOST_EXAMPLES = 4.0

@@ -25,22 +25,22 @@ class Translations:
         regions, count, _, channels = self._exemplars.appearance.means.shape
         self.free: Floats = np.zeros((regions, count, channels))
         self.betas: Floats = np.full(count, _TRAINED)
-        self._applied: Floats = self.free
+        self.applied: Floats = self.free
 
     def restore(self, free: Floats, betas: Floats) -> None:
         """Take up the state of equation 13."""
         self.free, self.betas = free, betas
-        self._applied = self._projected(free) if self._constrained else free
+        self.applied = self._projected(free) if self._constrained else free
 
     def probabilities(self, cues: Cues) -> Floats:
         """The E-step: return each label's probability, neutral first."""
-        geometry, appearance = self._exemplars.log_likelihoods(cues, self._applied)
+        geometry, appearance = self._exemplars.log_likelihoods(cues, self.applied)
         return self._exemplars.probabilities(cues, geometry + appearance)
 
     def learn(self, cues: Cues, ownerships: Floats) -> None:
         """The M-step, for one face that each exemplar owns this much of."""
         mixtures, features = self._exemplars.appearance, cues.appearance[:, None]
-        occupancies = softmax(mixtures.log_joint(features - self._applied))
+        occupancies = softmax(mixtures.log_joint(features - self.applied))
         weights = occupancies[..., None] * mixtures.precisions
         errors = features[:, :, None] - mixtures.means
         step = (weights * errors).sum(axis=2) / weights.sum(axis=2)  # equation 11
