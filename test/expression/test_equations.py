@@ -84,7 +84,7 @@ def test_mllr_moves_only_the_exemplar_that_owns_the_face(rest, smile, constraine
 def test_adaptation_finds_a_rest_that_the_reference_missed():
     random, means = np.random.default_rng(0), 3 * np.r_[np.zeros((1, 3)), np.eye(3)]
     trained = Discriminant(np.eye(3), means, np.full(3, 0.3), typical=3.0, sharpness=1.0)
-    adaptation, wrong_rest = Adaptation(trained, 0.0, 0.0), np.array([-1.3, 1.3, 0])
+    adaptation, wrong_rest = Adaptation(trained, 0.0, True), np.array([-1.3, 1.3, 0])
     labels = np.arange(200) % 4
     faces = means[labels] + random.normal(0, 0.7, (200, 3))
 
@@ -101,8 +101,9 @@ def test_adaptation_finds_a_rest_that_the_reference_missed():
 def test_a_doubtful_reference_gives_way_to_a_clearer_rest(rest, smile):
     first, later = (Average.of(shared_observer().observe(t), 0.25, 0.0) for t in (smile, rest))
     reference = Reference()
-    assert not any(reference.offer(first, 0.6, 0.9) for _ in range(20))
-    assert sum(reference.offer(later, 0.99, 0.1) for _ in range(20)) == 1
+    assert not any(reference.offer(first, 0.6, 0.55, 0.9) for _ in range(20))
+    assert not any(reference.offer(later, 0.97, 0.3, 0.1) for _ in range(20))  # a frown
+    assert sum(reference.offer(later, 0.99, 0.95, 0.1) for _ in range(20)) == 1
     assert reference.rest.vector == pytest.approx(later.vector)
 
 

@@ -1,10 +1,13 @@
 """Texture maps of the demo portrait, as it turns, smiles and is lit."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
 from face_tracking_ros.errors import InputError
+from face_tracking_ros.geometry.pose import Pose
 from face_tracking_ros.media.demo_clip import PortraitAnimation
 from face_tracking_ros.texture import TextureMapper
 from face_tracking_ros.texture.chart import SIDE_M, SIZE, built_in_chart
@@ -111,3 +114,20 @@ def test_relighting_takes_out_a_lamp_at_the_side(frontal):
     relighter = Relighter(CHART)
     even, side = (relighter.log_albedo(image, frontal.confidence) for image in (frontal.image, lit))
     assert (side - even)[CHART.inside].std() < 0.15 * (0.6 * sideways)[CHART.inside].std()
+
+
+def test_poses_from_another_tracker_are_mapped_or_refused(portrait, frontal):
+    image, tracker = portrait.image(), Tracker()
+    face = tracker.update(image, 0.0)[0]
+
+    def texture(**changes):
+        return TextureMapper().update(image, 0.0, [replace(face, **changes)], tracker.camera)[0]
+
+    def at(*translation):
+        return Pose(face.camera_from_head.rotation, np.array(translation, float))
+
+    assert correlation(texture(vertices=np.zeros((0, 3))), frontal) > 0.9
+    assert texture(camera_from_head=at(3, 0, 1)).presence <= 0
+    for translation in ((0, 0, -1), (0, 0, 1e6)):
+        with pytest.raises(InputError, match="cannot see it"):
+            texture(camera_from_head=at(*translation))

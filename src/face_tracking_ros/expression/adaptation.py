@@ -17,13 +17,19 @@ from face_tracking_ros.geometry.arrays import Floats
 
 EPISODE_S = 3.0
 """About a sentence. The frames of an episode count as one example."""
-MOST_EPISODES = 96
+_MOST_EPISODES = 96
 _FORGETTING_EPISODES = 60
 _ITERATIONS = 3
-# EM would share out the episodes of someone who is always calm among all the labels. So as the
-# share that is neutral before adaptation rises through this range, a label must own more to learn.
-_CALM = (0.5, 0.75)
-_CALM_OWNS = 0.8
+# A person who shows a variety of faces is learned best by soft ownerships that are evened out
+# among the labels, as the paper's uniform priors assume.
+_SOFTNESS = 0.5
+_EVENINGS = 2
+# That would share out one long mood among all the labels. So as one label's share of the
+# episodes before adaptation rises through this range, a label learns only what it is sure of.
+_SAMENESS = (0.5, 0.75)
+_SURE = 0.9
+# The same holds as the episodes' spread falls through this range, in shares of the labels' own.
+_VARIETY = (0.2, 0.45)
 # However long an expression is held, it counts as no more than this many examples.
 _MOST_EXAMPLES = 4.0
 # A label that was only guessed may move this share as far as one that the person taught.
@@ -37,17 +43,16 @@ _TAUGHT_HANDICAP = 0.4
 class Adaptation:
     """One person's means.
 
-    `handicap` is the logit by which neutral leads before any evidence. A label learns from an
-    episode only if it owns more than the `least` share: otherwise a long rest would draw every
-    label towards itself, a little at a time.
+    `handicap` is the logit by which neutral leads before any evidence. Unless it is `bold`, a
+    label only ever learns what it is sure of.
     """
 
     def __init__(
-        self, trained: Discriminant, handicap: float, least: float, constrained: bool = True
+        self, trained: Discriminant, handicap: float, bold: bool, constrained: bool = True
     ) -> None:
         self._trained, self._handicap, self._constrained = trained, handicap, constrained
-        self._least = least
-        self.episodes: deque[tuple[Floats, float]] = deque(maxlen=MOST_EPISODES)
+        self._bold = bold
+        self.episodes: deque[tuple[Floats, float]] = deque(maxlen=_MOST_EPISODES)
         """Each one's mean vector and its length in seconds, the oldest first."""
 
     def fit(self, rest: Floats, taught: Mapping[int, tuple[Floats, float]], count: int) -> None:
@@ -78,13 +83,9 @@ class Adaptation:
         points = (vectors - rest) @ trained.axes
         ages = np.arange(len(points))[::-1]
         weights = np.minimum(seconds / EPISODE_S, 1) * np.exp(-ages / _FORGETTING_EPISODES)
-        calm = weights @ (self._logits(points).argmax(axis=1) == 0) / (weights.sum() + 1)
-        least = max(self._least, float(np.interp(calm, _CALM, (0, _CALM_OWNS))))
+        varied = self._varied(points, weights) if self._bold else 0.0
         for _ in range(_ITERATIONS):
-            owned = softmax(self._logits(points) + self._biases)
-            owned[:, 1:] *= owned[:, 1:] > least
-            owned *= weights[:, None]
-            owned /= np.maximum(owned.sum(axis=0) / _MOST_EXAMPLES, 1)
+            owned = self._ownerships(points, weights, counts, varied)
             self._means = _most_likely(
                 prior, freedom, counts + owned.sum(axis=0), sums + owned.T @ points
             )
@@ -97,6 +98,27 @@ class Adaptation:
         """Return each label's. `trust` is below 1 for a glimpse too short to tell."""
         point = (vector - self._rest) @ self._trained.axes
         return softmax(trust * self._logits(point) + self._biases)
+
+    def _varied(self, points: Floats, weights: Floats) -> float:
+        """Return 1 if the episodes show many labels, and 0 if they show one long mood."""
+        labels = (self._logits(points) + self._biases).argmax(axis=1)
+        sameness = np.bincount(labels, weights).max() / (weights.sum() + 1)
+        variety = self._trained.variety(points, weights)
+        return float(
+            min(np.interp(sameness, _SAMENESS, (1, 0)), np.interp(variety, _VARIETY, (0, 1)))
+        )
+
+    def _ownerships(self, points: Floats, weights: Floats, known: Floats, varied: float) -> Floats:
+        """The E-step: return how many examples of each label each episode counts as."""
+        logits = self._logits(points)
+        sure = softmax(logits + self._biases)
+        sure *= sure > _SURE
+        shared = softmax(_SOFTNESS * logits + self._biases)
+        for _ in range(_EVENINGS):
+            shared /= weights @ shared + known + 1
+            shared /= shared.sum(axis=1, keepdims=True)
+        owned = (sure + varied * (shared - sure)) * weights[:, None]
+        return np.asarray(owned / np.maximum(owned.sum(axis=0) / _MOST_EXAMPLES, 1))
 
     def _logits(self, points: Floats) -> Floats:
         return self._trained.logits(points, self._means, self._spreads)

@@ -16,8 +16,6 @@ from face_tracking_ros.geometry.arrays import Floats
 
 # A silent face in a video is nearly always at rest, so neutral starts this logit ahead.
 _REST_HANDICAP = 2.0
-# The least share of an episode that a label must own to learn from it.
-_HELD_OWNS, _TALKING_OWNS = 0.9, 0.0
 # A held face is read at once. Speech moves the mouth so much that it takes longer.
 _HELD_S, _TALKING_S = 0.3, 2.0
 # A talking face that has been seen this long gives half of its evidence.
@@ -46,8 +44,8 @@ class Discriminants:
     def __init__(self, model: Model, stills: bool, constrained: bool) -> None:
         self._speech = model.speech
         self.manners: Sequence[Adaptation] = (
-            Adaptation(model.held, 0.0 if stills else _REST_HANDICAP, _HELD_OWNS, constrained),
-            Adaptation(model.talking, 0.0, _TALKING_OWNS, constrained),
+            Adaptation(model.held, 0.0 if stills else _REST_HANDICAP, False, constrained),
+            Adaptation(model.talking, 0.0, True, constrained),
         )
         self._episode: Average | None = None
         self.cut()

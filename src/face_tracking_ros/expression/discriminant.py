@@ -44,3 +44,11 @@ class Discriminant:
         least = (offsets * offsets) @ (1 / (1 + spreads)) - 2 * gains.max(axis=(-2, -1))
         trust = (1 + _HEAVY_TAIL) / (least / self.typical + _HEAVY_TAIL)
         return log_sum_exp(gains * (self.sharpness * np.asarray(trust))[..., None, None])
+
+    def variety(self, points: Floats, weights: Floats) -> float:
+        """Return how much weighted points vary along the labels' lines, over how much labels do."""
+        lines = (self.means - self.means.mean(axis=0)) / (1 + self.spreads)
+        along = points @ lines.T
+        along -= weights @ along / (weights.sum() + 1e-9)
+        spread = weights @ np.square(along).sum(axis=1) / (weights.sum() + 1e-9)
+        return float(spread / ((self.means @ lines.T).var(axis=0).sum() + 1e-9))

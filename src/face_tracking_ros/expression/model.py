@@ -34,6 +34,8 @@ class Model:
     """What it was trained on, and on what terms."""
     alone: Linear
     """Reads a face whose rest is not known, from its vector and pattern."""
+    handicaps: Floats
+    """What has been taken from those logits, for labels that are often just how a face is made."""
     cover: Linear
     """The logits that the mouth and that the eyes are covered."""
     held: Discriminant
@@ -91,6 +93,7 @@ def load_model(path: str | Path = "") -> Model:
         labels=file.labels,
         notes=str(file.header.get("notes", "")),
         alone=linear("alone", vector + pattern, labels),
+        handicaps=file.take("handicaps", labels),
         cover=linear("cover", vector + pattern + 1, 2),
         held=discriminant("held"),
         talking=discriminant("talking"),

@@ -168,7 +168,8 @@ class Person:
     def _read(self, seen: Observation, face: Average) -> Floats:
         logits = self._model.alone.scores(np.concatenate([seen.vector, seen.pattern]))
         logits[0] += 0.0 if self._stills else _REST_HANDICAP
-        alone = softmax(self._alone.add(logits, face.seconds))
+        logits = self._alone.add(logits, face.seconds)
+        alone, strictly = softmax(np.array([logits, logits + self._model.handicaps]))
         reference, rest = self._reference, self._reference.rest
         probabilities = alone
         if rest:
@@ -176,7 +177,7 @@ class Person:
             self._adapted_s += learn * face.seconds
             probabilities = self._classifier.read(seen, face, rest, learn)
         if not (self.frozen or self._stills):
-            replaced = reference.offer(face, alone[0], probabilities[0])
+            replaced = reference.offer(face, alone[0], strictly[0], probabilities[0])
             if replaced or (reference.rest and not rest):
                 self._restart(reference)
         return probabilities

@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from face_tracking_ros.expression.average import Average
 from face_tracking_ros.expression.smoothing import Smoother
+from face_tracking_ros.geometry.arrays import Floats
 
 # A first reference is taken over this long, or until a cut.
 _FIRST_S = 4.0
@@ -12,7 +15,7 @@ _MEMORY_S = 30.0
 # It is taken from a face that looks this likely to be at rest. Speech makes the look unsure.
 _SILENT_ODDS, _TALKING_ODDS = 0.5, 0.1
 # A doubtful reference gives way to a face that is this much less doubtful for this long.
-_DOUBTFUL = 0.12
+_DOUBTFUL = (0.12, 0.9)
 _CLEARER = 4.0
 _RIVAL_S = 1.5
 # How sure the classifier must be of a face at rest, for that face to join the reference.
@@ -22,10 +25,10 @@ _SURE = 0.85
 class Reference:
     """A person's rest. A held expression never gets in, since it never looks like rest."""
 
-    def __init__(self, given: Average | None = None, by_hand: bool = True) -> None:
+    def __init__(self, given: Average | None = None) -> None:
         self.rest = given
-        self.by_hand = by_hand and given is not None
-        self.settled = given is not None
+        self.by_hand = given is not None
+        self.settled = self.by_hand
         """Whether the first reference is complete."""
         self._doubt = Smoother(_MEMORY_S)
         self._rival: Average | None = None
@@ -40,19 +43,21 @@ class Reference:
         self.settled |= bool(self.rest and self.rest.seconds > _LEAST_S)
         self._rival = None
 
-    def offer(self, face: Average, alone: float, compared: float) -> bool:
+    def offer(self, face: Average, alone: float, strictly: float, compared: float) -> bool:
         """Consider a face, and return whether the reference has been replaced by another.
 
-        `alone` is the chance of rest from the face alone, and `compared` from the reference.
+        The numbers are chances of rest: from the face `alone`, the same `strictly`, with no
+        allowance for faces that are made to look sad or stern, and `compared` with the reference.
         """
         if self.by_hand:
             return False
         silent = face.talking < 0.5
-        if self.rest and silent and self._doubt.value > max(_DOUBTFUL, _CLEARER * (1 - alone)):
+        doubts = 1 - np.array([alone, strictly])
+        if self.rest and silent and self._is_clearer(doubts):
             self._rival = self._rival.joined(face) if self._rival else face
             if self._rival.seconds > _RIVAL_S:
                 self.rest, self._rival, self._doubt = self._rival, None, Smoother(_MEMORY_S)
-                self._doubt.add(1 - alone, _RIVAL_S)
+                self._doubt.add(doubts, _RIVAL_S)
                 return True
             return False
         self._rival = None
@@ -66,6 +71,13 @@ class Reference:
                 self.rest = replace(self.rest, talking=face.talking)
         if takes:
             self.rest = self.rest.joined(face, _MEMORY_S) if self.rest else face
-            self._doubt.add(1 - alone, face.seconds)
+            self._doubt.add(doubts, face.seconds)
             self.settled |= self.rest.seconds > _FIRST_S
         return False
+
+    def _is_clearer(self, doubts: Floats) -> bool:
+        """Whether one doubt is much less, and the other no more: a frown is no smile either."""
+        ours = self._doubt.value
+        return bool(
+            (ours > np.maximum(_DOUBTFUL, _CLEARER * doubts)).any() and (doubts < ours).all()
+        )

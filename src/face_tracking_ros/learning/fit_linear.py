@@ -44,8 +44,8 @@ def logistic(features: Floats, classes: Indices, c: float, weights: Floats | Non
     return Linear(slopes, biases - mean @ slopes)
 
 
-def fit_alone(examples: Sequence[Example], labels: Sequence[str]) -> Linear:
-    """Return the classifier of faces whose rest is not known."""
+def fit_alone(examples: Sequence[Example], labels: Sequence[str]) -> tuple[Linear, Floats]:
+    """Return the classifier of faces whose rest is not known, and its handicaps."""
     silent = Counter((e.label, e.person) for e in examples if e.kind == RECORDED and not e.talking)
     people = Counter(label for label, _ in silent)
     proven = {label for label in people if people[label] >= _ENOUGH_PEOPLE * people[labels[0]]}
@@ -65,8 +65,8 @@ def fit_alone(examples: Sequence[Example], labels: Sequence[str]) -> Linear:
     )
     basis = _basis(features)
     fitted = logistic(features @ basis, classes, _ALONE_C, balanced)
-    unproven = np.r_[0, [label not in proven for label in labels[1:]]]
-    return Linear(basis @ fitted.weights, fitted.biases - _UNPROVEN_HANDICAP * unproven)
+    handicaps = _UNPROVEN_HANDICAP * np.r_[0, [label not in proven for label in labels[1:]]]
+    return Linear(basis @ fitted.weights, fitted.biases - handicaps), handicaps
 
 
 def fit_cover(examples: Sequence[Example]) -> Linear:

@@ -26,10 +26,12 @@ def train(examples: Sequence[Example], notes: str = "") -> Model:
     rests = rests_of(recorded)
     held, held_means = fit_held(examples, labels, {who: rest.vector for who, rest in rests.items()})
     clips = [example for example in recorded if example.is_clip]
+    alone, handicaps = fit_alone(examples, labels)
     return Model(
         labels=labels,
         notes=notes,
-        alone=fit_alone(examples, labels),
+        alone=alone,
+        handicaps=handicaps,
         cover=fit_cover(examples),
         held=held,
         talking=fit_talking(clips, labels, held_means) or held,

@@ -26,6 +26,10 @@ _PERIOD_S = 0.15
 # A head that seems to move this far in a frame, and this fast, was cut to.
 _JUMP_M = 0.012
 _JUMP_M_PER_S = 0.45
+# Landmarks this far from the tracked head are those of someone passing, and count as no face.
+_ASTRAY_M = 0.05
+# No face is this many times larger than the image.
+_WIDEST = 20
 
 
 @dataclass(eq=False)
@@ -98,10 +102,11 @@ class TextureMapper:
     ) -> Texture:
         pose = face.camera_from_head
         if not anchor or face.state == FaceState.FOUND or _cut(anchor.pose, pose, step_s):
-            return self._measure(image, face, camera, project(face.vertices, pose, camera), True)
+            return self._measure(image, face, camera, self._expected(face, camera), True)
         pixels = project(anchor.points + (anchor.moved @ self._units).reshape(-1, 3), pose, camera)
         # Stamps that stand still say nothing of how old the anchor is.
         if not step_s or self._stamp_s - anchor.stamp_s > _PERIOD_S:
+            pixels = pixels if anchor.texture.presence > 0 else self._expected(face, camera)
             return self._measure(image, face, camera, pixels, False)
         last = anchor.texture
         px_per_m = last.pupil_distance_px / PUPIL_DISTANCE_M
@@ -121,15 +126,25 @@ class TextureMapper:
             resumed=False,
         )
 
+    def _expected(self, face: Face, camera: Camera) -> Floats:
+        """Return the pixels of the tracker's mesh, or of the mean face if it gave none."""
+        vertices = face.vertices if len(face.vertices) > 2 else self._chart.vertices
+        pixels = project(vertices, face.camera_from_head, camera)
+        if not 1 < np.ptp(pixels, axis=0).max() < _WIDEST * max(camera.width, camera.height):
+            raise InputError(f"the pose of face {face.id} puts it where the camera cannot see it")
+        return pixels
+
     def _measure(
         self, image: Image, face: Face, camera: Camera, pixels: Floats, resumed: bool
     ) -> Texture:
         pose = face.camera_from_head
         up = pose.rotation[:, 2]
         texture, found = self.map_photo(image, camera, pixels, math.atan2(up[0], -up[1]))
-        texture = replace(texture, face_id=face.id, resumed=resumed)
         middle = np.linalg.norm(pose.apply(self._chart.middle))
         points = pose.inverse().apply(found.rays * (middle + found.depths_m)[:, None])
+        astray = np.linalg.norm(points.mean(axis=0) - self._chart.middle) > _ASTRAY_M
+        presence = min(found.presence, 0.0) if astray else found.presence
+        texture = replace(texture, face_id=face.id, resumed=resumed, presence=presence)
         still = np.zeros(len(self._units))
         self._anchors[face.id] = _Anchor(
             texture, _grey(texture.image), self._stamp_s, points, pose, still
