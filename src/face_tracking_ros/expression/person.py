@@ -171,7 +171,7 @@ class Person:
         logits = self._alone.add(logits, face.seconds)
         alone, strictly = softmax(np.array([logits, logits + self._model.handicaps]))
         reference, rest = self._reference, self._reference.rest
-        probabilities = alone
+        probabilities: Floats = alone
         if rest:
             learn = self.adapt and reference.settled and not self.frozen
             self._adapted_s += learn * face.seconds
