@@ -16,7 +16,7 @@ def principal_axes(gram: Floats) -> tuple[Floats, Floats]:
     With a few dozen examples of a thousand points, this is the SVD at a fifth of the cost.
     """
     squares, axes = np.linalg.eigh(gram)
-    kept = squares > _NEGLIGIBLE * squares[-1]
+    kept = squares > max(_NEGLIGIBLE * squares[-1], 1e-20)
     return axes[:, kept].astype(float), squares[kept].astype(float)
 
 

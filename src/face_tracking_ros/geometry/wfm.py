@@ -138,6 +138,11 @@ class _Section:
             return values
         raise ValueError(f"the {self._name} list is missing, or shorter than its count says")
 
+    def finish(self) -> None:
+        for number, line in self._lines:
+            if not line.startswith("#"):
+                raise ValueError(f"the {self._name} list has more than its count, at line {number}")
+
     def whole(self, value: float, limit: int) -> int:
         if value != int(value) or not 0 <= value < limit:
             raise ValueError(
@@ -195,6 +200,7 @@ def _parse(text: str) -> Mesh:
     sections = {name: _Section(name, lines.get(name, [])) for name in (*MAX_ITEMS, "LANDMARK")}
     rows = sections["VERTEX"].count(MAX_ITEMS["VERTEX"])
     vertices = np.array([sections["VERTEX"].row(3) for _ in rows]).reshape(-1, 3)
+    sections["VERTEX"].finish()
     count = len(vertices)
     triangles = sections["FACE"].table(3, count)
     if not len(triangles):
@@ -206,6 +212,8 @@ def _parse(text: str) -> Mesh:
         landmarks = np.array([_CANDIDE_LANDMARKS.get(vertex, -1) for vertex in range(count)])
     else:
         raise ValueError(f"it has {count} vertices, and Candide-3 has {_CANDIDE_VERTICES}")
+    for section in sections.values():
+        section.finish()
     needed = {SELLION, *LEFT_EYE_CORNERS, *RIGHT_EYE_CORNERS}
     if len(landmarks) != count or not needed <= set(landmarks):
         raise ValueError(f"the LANDMARK list needs a row a vertex, with {sorted(needed)} in it")

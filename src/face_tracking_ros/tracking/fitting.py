@@ -54,6 +54,7 @@ class Sighting:
 
     def __init__(self, landmarks: Landmarks, camera: Camera, model: HeadModel) -> None:
         self.model = model
+        self.region = landmarks.region
         self.clear = landmarks.presence > _CLEAR_PRESENCE
         """Whether the network is sure, as it is not of a covered or blurred face."""
         self.match = _CLEAR_MATCH if self.clear else _UNCLEAR_MATCH

@@ -54,6 +54,9 @@ def likeness(
     seen = weights[_SOME] > _LEAST_WEIGHT
     if seen.sum() < _LEAST_POINTS:
         return -math.inf
+    coloured = all(np.ptp(each.skin, axis=1).any() for each in (old, new))
+    if not coloured:
+        old, new = (Complexion(*(c.mean(1, keepdims=True) for c in each)) for each in (old, new))
     ratios = new.skin[seen] - old.skin[seen]
     cast = np.median(ratios, axis=0)
     # Exposure and the direction of the light change the ratio smoothly with the normal.
@@ -66,7 +69,7 @@ def likeness(
         (np.median(np.abs(tones)), _TONES),
         (hair[int(0.7 * len(hair))], _HAIR),
     ]
-    if np.ptp(old.skin, axis=1).any() and np.ptp(new.skin, axis=1).any():  # both are in colour
+    if coloured:
         differences.append((cast.std(), _HUE))
     return sum(
         slope * math.log((neutral + _SOFTENING) / (difference + _SOFTENING))

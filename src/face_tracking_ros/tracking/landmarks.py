@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,7 @@ class Landmarks:
     presence: float
     """The logit of there being a face at all."""
 
-    @property
+    @cached_property
     def region(self) -> Region:
         """The crop that suits these landmarks."""
         across, down = self.pixels[263] - self.pixels[33]  # the outer corners of the eyes
