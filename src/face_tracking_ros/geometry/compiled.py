@@ -7,6 +7,9 @@ import numba
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+FRAME = "Array(u1, 3, 'A', readonly=True)"
+"""In a signature: a caller's image with its channels, however it lies in memory."""
+
 
 def compiled(signature: str) -> Callable[[F], F]:
     """Compile a function on import, for these types alone, and keep the result on disk.

@@ -58,6 +58,19 @@ def moved(pose: Pose, step: Floats) -> Pose:
     return Pose(*_moved(pose.rotation, pose.translation, step))
 
 
+@compiled("Tuple((f8[:, :, ::1], f8[:, ::1]))(f8[:, ::1], f8[::1], f8[:, ::1])")
+def moved_each(rotation: Floats, translation: Floats, steps: Floats) -> tuple[Floats, Floats]:
+    """Return the rotation and the translation after each of (m, 6) steps from one pose."""
+    rotations, translations = np.empty((len(steps), 3, 3)), np.empty((len(steps), 3))
+    for index in range(len(steps)):
+        turned, shifted = _moved(rotation, translation, steps[index])
+        for i in range(3):
+            translations[index, i] = shifted[i]
+            for j in range(3):
+                rotations[index, i, j] = turned[i, j]
+    return rotations, translations
+
+
 def step_between(start: Pose, end: Pose) -> Floats:
     """Return the step that leads from one pose to another, less than half a turn away."""
     return _between(start.rotation, start.translation, end.rotation, end.translation)
@@ -71,11 +84,22 @@ def step_slopes(points: Floats, gradients: Floats) -> Floats:
     return np.concatenate([turning, gradients], axis=-1)
 
 
+@compiled("Tuple((f8[::1], f8))(f8[:, ::1], f8[::1])")
+def _view(rotation: Floats, translation: Floats) -> tuple[Floats, float]:
+    towards, distance = np.zeros(3), 0.0
+    for j in range(3):
+        for i in range(3):
+            towards[j] -= translation[i] * rotation[i, j]
+        towards[j] -= PIVOT[j]
+        distance = math.hypot(distance, towards[j])
+    for j in range(3):
+        towards[j] /= distance
+    return towards, distance
+
+
 def view_of(camera_from_head: Pose) -> tuple[Floats, float]:
     """Return the direction of the camera from the face, in the head frame, and its distance."""
-    towards = -(camera_from_head.translation @ camera_from_head.rotation) - PIVOT
-    distance = math.hypot(*towards.tolist())
-    return towards / distance, distance
+    return _view(camera_from_head.rotation, camera_from_head.translation)
 
 
 def turn_of(camera_from_head: Pose) -> float:

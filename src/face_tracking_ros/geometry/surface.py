@@ -22,8 +22,8 @@ class Surface:
         """Interpolate values of shape (vertices, k) to (n, k)."""
         return _interpolate(self.corners, self.shares, np.ascontiguousarray(vertices, float))
 
-    def __getitem__(self, which: Indices | Mask) -> "Surface":
-        return Surface(self.corners[which], self.shares[which])
+    def __getitem__(self, which: Indices) -> "Surface":
+        return Surface(self.corners.take(which, axis=0), self.shares.take(which, axis=0))
 
     def __add__(self, other: "Surface") -> "Surface":
         return Surface(np.r_[self.corners, other.corners], np.r_[self.shares, other.shares])

@@ -94,3 +94,16 @@ def sample(
         else:
             values[i] = np.nan
     return values
+
+
+@compiled("f4[:, ::1](f4[:, ::1], f8[:, ::1], f8[:, :, ::1], f8[:, ::1], f8[::1])")
+def sample_each(
+    image: Floats, points: Floats, rotations: Floats, translations: Floats, lens: Floats
+) -> Floats:
+    """Return a row of `sample` for each of several poses."""
+    rows = np.empty((len(rotations), len(points)), np.float32)
+    for row in range(len(rotations)):
+        values = sample(image, points, rotations[row], translations[row], lens)
+        for i in range(len(points)):
+            rows[row, i] = values[i]
+    return rows

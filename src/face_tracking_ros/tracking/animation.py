@@ -14,7 +14,6 @@ from face_tracking_ros.geometry.arrays import Floats, Indices
 from face_tracking_ros.geometry.compiled import compiled
 from face_tracking_ros.geometry.pose import Pose
 from face_tracking_ros.geometry.steps import turn_of
-from face_tracking_ros.tracking.corrector import perturbations
 from face_tracking_ros.tracking.model import HeadModel, UnitGroup
 from face_tracking_ros.tracking.patch import Patch
 from face_tracking_ros.tracking.shape import Shape
@@ -23,8 +22,6 @@ from face_tracking_ros.tracking.window import Band
 _MOST_EXEMPLARS = 20
 # An anchor that correlates this well with an exemplar teaches nothing new.
 _KNOWN = 0.95
-# Each unit is perturbed so that the vertex that it moves most goes this far.
-_REACH_M = 0.0007
 # The network's animation counts half at this turn, where it starts to guess.
 _FRONTAL_RAD = math.radians(30)
 # Between these correlations with the nearest exemplar, the estimator comes to be believed.
@@ -56,7 +53,7 @@ class Animator:
         """Return the animation in a frame whose pose is known."""
         self.match = 1.0
         for group, points in zip(self._groups, shape.animated_points, strict=True):
-            look = group.patch.look(band.sample(points, pose))
+            look = group.look(band, points, pose)
             answer = (group.predict or group.train(plugin))(look)
             match = _blend(self._values, group.units, answer, group.scaling, group.looks, look)
             self.match = min(self.match, match)
@@ -68,15 +65,21 @@ class _Exemplars:
 
     def __init__(self, group: UnitGroup) -> None:
         self.units = group.units
-        self._motions = group.motions
-        self.patch = Patch(group.layout, np.zeros(len(group.layout.weights), np.float32))
-        self.looks: Floats = np.zeros((0, len(group.layout.weights)), np.float32)
+        self._shifts, self._motions = group.perturbed
+        weights = group.layout.weights
+        self._patch = Patch(group.layout, weights, np.zeros(len(weights), np.float32))
+        self.looks: Floats = np.zeros((0, len(weights)), np.float32)
         self._values: Floats = np.zeros((0, len(group.units)))
         self._perturbed = self.looks, self._values
         self.predict: Callable[[Floats], Floats] | None = None
 
+    def look(self, band: Band, points: Floats, pose: Pose) -> Floats:
+        """Return a row of length one for each whole set of this part's points."""
+        samples = band.sample(points, pose).reshape(-1, self.looks.shape[1])
+        return self._patch.differences(samples, unit_length=True)
+
     def add(self, band: Band, points: Floats, pose: Pose, values: Floats) -> None:
-        look = self.patch.look(band.sample(points, pose))
+        look = self.look(band, points, pose)
         if self.looks.dot(look[0]).max(initial=0) > _KNOWN:
             return
         looks, known = np.concatenate([self.looks, look]), np.vstack([self._values, values])
@@ -84,12 +87,9 @@ class _Exemplars:
             spare = np.triu(looks @ looks.T, 1).max(axis=1).argmax()
             looks, known = np.delete(looks, spare, 0), np.delete(known, spare, 0)
         self.looks, self._values = looks, known
-        shifts = perturbations(2 * len(values) + 2, len(values))
-        shifts = shifts * _REACH_M / (np.abs(self._motions).max(axis=(1, 2)) + 1e-6)
         # The face as it would look with more of a unit is the image sampled with less of it.
-        shifted = points - np.tensordot(shifts, self._motions, 1)
-        looks = np.concatenate([self.patch.look(band.sample(each, pose)) for each in shifted])
-        self._perturbed = looks, values + shifts
+        shifted = (points - self._motions).reshape(-1, 3)
+        self._perturbed = self.look(band, shifted, pose), values + self._shifts
         self.predict = None
 
     def train(self, plugin: Plugin) -> Callable[[Floats], Floats]:

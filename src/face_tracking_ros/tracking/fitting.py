@@ -8,9 +8,10 @@ import numpy as np
 from face_tracking_ros.geometry.arrays import Floats
 from face_tracking_ros.geometry.boxes import Box
 from face_tracking_ros.geometry.camera import Camera
+from face_tracking_ros.geometry.compiled import compiled
 from face_tracking_ros.geometry.pose import Pose
 from face_tracking_ros.geometry.similarity import fit_similarity
-from face_tracking_ros.geometry.steps import moved, step_slopes, turn_of, view_of
+from face_tracking_ros.geometry.steps import PIVOT, moved, turn_of, view_of
 from face_tracking_ros.tracking.landmarks import Landmarks
 from face_tracking_ros.tracking.model import HeadModel
 
@@ -60,30 +61,19 @@ class Sighting:
         self.match = _CLEAR_MATCH if self.clear else _UNCLEAR_MATCH
         """The match of an alignment that is as exact as these landmarks."""
         self._fitted: tuple[Floats | None, Fit] | None = None
-        self._bound = np.flatnonzero(model.mesh.landmarks >= 0)
-        self._units = model.units[self._bound]
-        which = model.mesh.landmarks[self._bound]
-        pixels, depths_px = landmarks.pixels[which], landmarks.depths_px[which]
-        low, high = pixels.min(axis=0), pixels.max(axis=0)
-        self.box: Box = (low[0], low[1], high[0] - low[0], high[1] - low[1])
-        rays = np.c_[camera.rays(pixels), np.ones(len(which))]
-        rays /= np.linalg.norm(rays, axis=1, keepdims=True)
-        radians_per_px = np.sqrt(rays.var(axis=0).sum() / pixels.var(axis=0).sum())
-        self._ranges = 1 + (depths_px - depths_px.mean()) * radians_per_px
-        x, y, z = rays.T
-        level = np.hypot(x, z)
-        axes = [[z / level, 0 * x, -x / level], [-x * y / level, level, -y * z / level], [x, y, z]]
-        self._axes = np.array(axes).transpose(2, 0, 1)  # two across each ray, and the ray
-        _, self._start = fit_similarity(
-            model.mesh.vertices[self._bound], rays * self._ranges[:, None]
+        marked = model.marked
+        pixels = landmarks.pixels.take(marked.landmarks, axis=0)
+        plane = np.ascontiguousarray(camera.rays(pixels))
+        self.box: Box
+        self._axes, self._ranges, self.box = _rays(
+            pixels, plane, landmarks.depths_px[marked.landmarks]
         )
+        _, self._start = fit_similarity(marked.vertices, self._axes[:, 2] * self._ranges[:, None])
         view = view_of(self._start)[0]
         self._missed = _missed_step(view)
         self.turn_rad = turn_of(moved(self._start, self._missed))
-        facing = model.mean_normals[self._bound] @ view
-        sure = np.clip(2 * facing + 0.4, 0, 1) * model.inside[self._bound]
-        weights = _GUESSED_WEIGHT + (1 - _GUESSED_WEIGHT) * sure
-        self._weights = weights[:, None] / (_ACROSS_M, _ACROSS_M, _ALONG_M)
+        sure = np.minimum(np.maximum(2 * (marked.normals @ view) + 0.4, 0), 1) * marked.inside
+        self._weights = _GUESSED_WEIGHT + (1 - _GUESSED_WEIGHT) * sure
 
     def fit(self, shape: Floats | None = None) -> Fit:
         """Fit the pose and the animation, and the shape too unless it is given."""
@@ -94,51 +84,128 @@ class Sighting:
     def _fit(self, shape: Floats | None) -> Fit:
         count = len(self.model.shape_units)
         fixed = 0 if shape is None else count
-        amounts = np.zeros(self._units.shape[2])
+        amounts = np.zeros(self.model.marked.units.shape[2])
         amounts[:fixed] = 0 if shape is None else shape
-        precision = self._precision()[fixed:]
         pose = self._start
         for _ in range(_ITERATIONS):
-            slopes, errors = self._linearise(pose, amounts, fixed)
-            hessian = slopes.T @ slopes + np.diag(np.r_[np.zeros(6), precision])
-            pull = slopes.T @ errors + np.r_[np.zeros(6), precision * amounts[fixed:]]
-            change = np.linalg.solve(hessian, -pull)
-            pose = moved(pose, change[:6])
-            amounts[fixed:] += change[6:]
+            products = self._linearise(pose, amounts, fixed, fixed)
+            change = np.linalg.solve(products[:-1, :-1], products[-1, :-1])
+            pose = moved(pose, -change[:6])
+            amounts[fixed:] -= change[6:]
         return Fit(moved(pose, self._missed), amounts[:count], amounts[count:])
 
     def evidence(self, fit: Fit, step: Floats) -> Evidence:
         """Linearise the landmarks' cost at a fit, whose pose counts as `step`."""
-        amounts = np.r_[fit.shape, fit.animation]
-        slopes, errors = self._linearise(moved(fit.pose, -self._missed), amounts, 0)
-        hessian = slopes.T @ slopes
-        pull = slopes.T @ (slopes @ np.r_[step, amounts] - errors)
-        kept, rest = slice(6 + len(fit.shape)), slice(6 + len(fit.shape), None)
-        animated = hessian[rest, rest] + np.eye(len(fit.animation)) / _ANIMATION_SPREAD**2
-        absorbed = np.linalg.solve(animated, hessian[rest, kept]).T
-        return Evidence(
-            hessian[kept, kept] - absorbed @ hessian[rest, kept], pull[kept] - absorbed @ pull[rest]
-        )
+        amounts, count = np.concatenate([fit.shape, fit.animation]), len(fit.shape)
+        products = self._linearise(moved(fit.pose, -self._missed), amounts, 0, count)
+        kept, rest = slice(6 + count), slice(6 + count, -1)
+        absorbed = products[kept, rest] @ np.linalg.inv(products[rest, rest])
+        reduced = products[kept] - absorbed @ products[rest]
+        hessian = reduced[:, kept].copy()
+        return Evidence(hessian, hessian @ np.concatenate([step, fit.shape]) - reduced[:, -1])
 
-    def _precision(self) -> Floats:
-        precision = np.full(self._units.shape[2], _ANIMATION_SPREAD**-2)
-        precision[: len(self.model.shape_units)] = 1
-        return precision
+    def _linearise(self, pose: Pose, amounts: Floats, fixed: int, bound: int) -> Floats:
+        """Return the normal equations of a step and the free units, with the errors last.
 
-    def _linearise(self, pose: Pose, amounts: Floats, fixed: int) -> tuple[Floats, Floats]:
-        """Return the weighted errors' slopes, over a step and the free units, and the errors."""
-        shifts = self._units.reshape(-1, len(amounts)) @ amounts
-        points = self.model.mesh.vertices[self._bound] + shifts.reshape(-1, 3)
-        errors = np.einsum("nij,nj->ni", self._axes, pose.apply(points))
-        axes = self._axes @ pose.rotation
-        slopes = np.concatenate(
-            [step_slopes(points[:, None], axes), axes @ self._units[:, :, fixed:]], axis=2
+        The first `fixed` units are not free, and those from `bound` on are drawn towards zero.
+        """
+        marked = self.model.marked
+        points = marked.vertices + (marked.units.reshape(-1, len(amounts)) @ amounts).reshape(-1, 3)
+        rows = _rows(
+            points,
+            pose.rotation,
+            pose.translation,
+            self._axes,
+            self._ranges,
+            self._weights,
+            marked.units,
+            fixed,
         )
-        # The network's depths are relative, so they are measured against the face's distance.
-        errors[:, 2] -= errors[:, 2].mean() * self._ranges
-        slopes[:, 2] -= slopes[:, 2].mean(axis=0) * self._ranges[:, None]
-        slopes *= self._weights[:, :, None]
-        return slopes.reshape(errors.size, -1), (errors * self._weights).ravel()
+        products = rows.T @ rows
+        _add_priors(products, amounts, bound, len(self.model.shape_units))
+        return np.asarray(products)
+
+
+@compiled("Tuple((f8[:, :, ::1], f8[::1], UniTuple(f8, 4)))(f8[:, ::1], f8[:, ::1], f8[::1])")
+def _rays(pixels: Floats, plane: Floats, depths_px: Floats) -> tuple[Floats, Floats, Box]:
+    """Return two axes across each ray and the ray, the relative ranges, and the pixels' box."""
+    count = len(pixels)
+    axes, ranges, sums = np.empty((count, 3, 3)), np.empty(count), np.zeros((6, 2))
+    left = top = math.inf
+    right = bottom = -math.inf
+    for i in range(count):
+        z = 1 / math.sqrt(plane[i, 0] ** 2 + plane[i, 1] ** 2 + 1)
+        x, y, u, v = plane[i, 0] * z, plane[i, 1] * z, pixels[i, 0], pixels[i, 1]
+        level = math.hypot(x, z)
+        rows = z / level, 0.0, -x / level, -x * y / level, level, -y * z / level, x, y, z
+        for j in range(9):
+            axes[i, j // 3, j % 3] = rows[j]
+        for j, value in enumerate((x, y, z, u, v, depths_px[i])):
+            sums[j, 0], sums[j, 1] = sums[j, 0] + value / count, sums[j, 1] + value * value / count
+        left, top, right, bottom = min(left, u), min(top, v), max(right, u), max(bottom, v)
+    in_radians = in_pixels = 1e-18
+    for j in range(5):
+        variance = sums[j, 1] - sums[j, 0] ** 2
+        in_radians, in_pixels = in_radians + variance * (j < 3), in_pixels + variance * (j >= 3)
+    for i in range(count):
+        ranges[i] = 1 + (depths_px[i] - sums[5, 0]) * math.sqrt(in_radians / in_pixels)
+    return axes, ranges, (left, top, right - left, bottom - top)
+
+
+@compiled(
+    "f8[:, ::1](f8[:, ::1], f8[:, ::1], f8[::1], f8[:, :, ::1], f8[::1], f8[::1], f8[:, :, ::1], i8)"
+)
+def _rows(
+    points: Floats,
+    rotation: Floats,
+    translation: Floats,
+    axes: Floats,
+    ranges: Floats,
+    weights: Floats,
+    units: Floats,
+    fixed: int,
+) -> Floats:
+    """Return three weighted rows a landmark: slopes over a step and the free units, and the error."""
+    count, free = len(points), np.uint64(units.shape[2] - fixed)
+    rows, means = np.empty((3 * count, units.shape[2] - fixed + 7)), np.zeros(int(free) + 7)
+    for i in range(count):
+        x, y, z = points[i, 0], points[i, 1], points[i, 2]
+        for axis in range(3):
+            a = b = c = shift = 0.0
+            for j in range(3):
+                a += axes[i, axis, j] * rotation[j, 0]
+                b += axes[i, axis, j] * rotation[j, 1]
+                c += axes[i, axis, j] * rotation[j, 2]
+                shift += axes[i, axis, j] * translation[j]
+            row, (p, q, r) = 3 * i + axis, (x - PIVOT[0], y - PIVOT[1], z - PIVOT[2])
+            rows[row, 0], rows[row, 1], rows[row, 2] = q * c - r * b, r * a - p * c, p * b - q * a
+            rows[row, 3], rows[row, 4], rows[row, 5] = a, b, c
+            for k in range(free):
+                unit = k + np.uint64(fixed)
+                slope = a * units[i, 0, unit] + b * units[i, 1, unit] + c * units[i, 2, unit]
+                rows[row, k + np.uint64(6)] = slope
+            rows[row, -1] = a * x + b * y + c * z + shift
+        for k in range(len(means)):
+            means[k] += rows[3 * i + 2, k] / count
+    for i in range(count):
+        for k in range(len(means)):
+            rows[3 * i, k] *= weights[i] / _ACROSS_M
+            rows[3 * i + 1, k] *= weights[i] / _ACROSS_M
+            # The network's depths are relative, so they are measured against the face's distance.
+            rows[3 * i + 2, k] = (rows[3 * i + 2, k] - means[k] * ranges[i]) * weights[i] / _ALONG_M
+    return rows
+
+
+@compiled("void(f8[:, ::1], f8[::1], i8, i8)")
+def _add_priors(products: Floats, amounts: Floats, first: int, shape_units: int) -> None:
+    for unit in range(first, len(amounts)):
+        precision, at = (
+            1.0 if unit < shape_units else _ANIMATION_SPREAD**-2,
+            unit - len(amounts) - 1,
+        )
+        products[at, at] += precision
+        products[at, -1] += precision * amounts[unit]
+        products[-1, at] += precision * amounts[unit]
 
 
 def _missed_step(view: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """One view of a person, and the alignment of new frames with it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,13 +36,10 @@ COARSE = Schedule(reach=3.0, examples=40, iterations=4, settled=0.25, stiffness=
 # Perturbations that each move the patch by about half a pixel of the window: turns about the
 # line of sight and across it (rad), then shifts along it (of the distance) and across it (m).
 _SPREAD = np.array([0.018, 0.04, 0.04, 0.018, 0.0008, 0.0008])
-# No correction is trusted further than this many perturbations.
-_LONGEST = 5.0
 _LEAST_WEIGHT = 0.03
 
 
-@dataclass(frozen=True, eq=False)
-class Alignment:
+class Alignment(NamedTuple):
     """The pose at which a frame agrees best with a keyframe."""
 
     pose: Pose
@@ -67,18 +65,13 @@ class _Level:
     ) -> None:
         self._band = band
         self._schedule = schedule
-        layout = layout.part(weights > _LEAST_WEIGHT, weights)
+        seen = np.flatnonzero(weights > _LEAST_WEIGHT)
+        layout = layout.part(seen)
         self._surface = layout.surface
         self._points = self._surface.at(key.shape.vertices)
         self._pose = key.pose
-        values = band.sample(self._points, key.pose)
-        self.patch = Patch(layout, values)
+        self.patch = Patch(layout, weights[seen], band.sample(self._points, key.pose))
         self.corrector: Corrector | None = None
-        view, distance = view_of(key.pose)
-        spread = schedule.reach * _SPREAD * (1, 1, 1, distance, 1, 1)
-        self._steps = np.zeros((6, 6))
-        self._steps[:3, :3] = self._steps[3:, 3:] = view_axes(view)
-        self._steps *= spread
 
     def reshape(self, shape: Shape, pose: Pose) -> None:
         self._points, self._pose = self._surface.at(shape.vertices), pose
@@ -93,21 +86,21 @@ class _Level:
         """Correct the pose again and again (equation 12), from its `comparison`."""
         corrector = self.corrector or self._train(plugin)
         for _ in range(self._schedule.iterations):
-            change = corrector.correction(comparison, self._schedule.stiffness)
-            length = change.dot(change) ** 0.5
-            if length > _LONGEST:
-                change *= _LONGEST / length
-            pose = moved(pose, self._steps.dot(change))
+            step, length = corrector.correction(comparison, self._schedule.stiffness)
+            pose = moved(pose, step)
             if length < self._schedule.settled:
                 break
             comparison = self.compare(band, pose)
         return pose, comparison
 
     def _train(self, plugin: Plugin) -> Corrector:
+        view, distance = view_of(self._pose)
+        steps = np.zeros((6, 6))
+        steps[:3, :3] = steps[3:, 3:] = view_axes(view)
+        steps *= self._schedule.reach * _SPREAD * (1, 1, 1, distance, 1, 1)
         shifts = perturbations(self._schedule.examples, 6)
-        poses = (moved(self._pose, step) for step in shifts @ self._steps.T)
-        samples = np.array([self._band.sample(self._points, pose) for pose in poses])
-        self.corrector = Corrector(plugin, self.patch, samples, shifts)
+        samples = self._band.sample_around(self._points, self._pose, shifts @ steps.T)
+        self.corrector = Corrector(plugin, self.patch, samples, shifts, steps)
         return self.corrector
 
 
@@ -133,6 +126,11 @@ class Keyframe:
         self.shape, self.pose = shape, pose
         for level in filter(None, (self._fine, self._coarse)):
             level.reshape(shape, pose)
+
+    @property
+    def probed(self) -> Floats:
+        """(5, n): the fine band at `Shape.probes`."""
+        return self.window.fine.sample(self.shape.probes, self.pose).reshape(5, -1)
 
     def forget_estimators(self) -> None:
         """Free them, or have another plugin's trained."""
@@ -160,5 +158,8 @@ class Keyframe:
         return self._coarse
 
     def _weights(self, layout: Layout, band: Band) -> Floats:
-        inside = ~np.isnan(band.sample(layout.surface.at(self.shape.vertices), self.pose))
-        return np.asarray(layout.weights * self.shape.visibility(layout, self.view) * inside)
+        points = layout.surface.at(self.shape.vertices)
+        inside = ~np.isnan(band.sample(points, self.pose))
+        return np.asarray(
+            inside * layout.weights * self.shape.visibility(layout, points, self.view)
+        )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from face_tracking_ros.geometry.arrays import Floats, Indices, Mask
+from face_tracking_ros.geometry.arrays import Floats, Indices
 from face_tracking_ros.geometry.mesh import Mesh
 from face_tracking_ros.geometry.pose import rotation_from_angles
 from face_tracking_ros.geometry.surface import Surface, surface_under
@@ -32,16 +32,26 @@ class Layout:
     surface: Surface
     weights: Floats
     """(n,): how much each point counts, from 0 to 1."""
+    normals: Floats
+    """(n, 3), on the mean face."""
     shading: Floats
     """(n, 2): how each point changes when the light moves sideways, and upwards."""
     cells: Indices
     """(n,): rising."""
-    cell_count: int
+    starts: Indices
+    """(cells + 1,): where each cell's points begin, and where the last one's end."""
 
-    def part(self, which: Indices | Mask, weights: Floats) -> "Layout":
-        """Return some of the points, with those of these (n,) weights."""
-        picked = self.surface[which], weights[which], self.shading[which], self.cells[which]
-        return Layout(*picked, self.cell_count)
+    @property
+    def cell_count(self) -> int:
+        """How many cells there are, empty ones included."""
+        return len(self.starts) - 1
+
+    def part(self, which: Indices) -> "Layout":
+        """Return the points at these places, which must keep the cells in order."""
+        cells = self.cells[which]
+        starts = np.searchsorted(cells, np.arange(len(self.starts)))
+        normals, shading = self.normals.take(which, axis=0), self.shading.take(which, axis=0)
+        return Layout(self.surface[which], self.weights[which], normals, shading, cells, starts)
 
 
 def lay_out(mesh: Mesh, grid: Grid, vertex_weights: Floats) -> Layout:
@@ -58,15 +68,19 @@ def lay_out(mesh: Mesh, grid: Grid, vertex_weights: Floats) -> Layout:
     surface = Surface(np.empty((0, 3), np.int64), np.empty((0, 3)))
     for index, head_from_view in enumerate(head_from_views):
         seen, _ = surface_under(spots, mesh.vertices @ head_from_view, mesh.triangles)
-        surface += seen[(seen.at(normals) @ head_from_views[:, :, 0].T).argmax(axis=1) == index]
-    points, tilts = surface.at(mesh.vertices), surface.at(normals)[:, 1:]
+        squarest = (seen.at(normals) @ head_from_views[:, :, 0].T).argmax(axis=1)
+        surface += seen[np.flatnonzero(squarest == index)]
+    points, normals = surface.at(mesh.vertices), surface.at(normals)
+    tilts = normals[:, 1:]
     shading = _blurred(points, tilts, grid.blurs[0]) - _blurred(points, tilts, grid.blurs[1])
     weights = surface.at(vertex_weights[:, None])[:, 0]
     kept = np.flatnonzero(weights > grid.least_weight)
     places = np.round(points[:, 1:] / grid.cell) @ (1, 100)
     used = np.unique(places[kept])
-    everything = Layout(surface, weights, shading, np.searchsorted(used, places), len(used))
-    return everything.part(kept[np.argsort(places[kept], kind="stable")], weights)
+    cells = np.searchsorted(used, places)
+    starts = np.zeros(len(used) + 1, np.int64)
+    everything = Layout(surface, weights, normals, shading, cells, starts)
+    return everything.part(kept[np.argsort(places[kept], kind="stable")])
 
 
 def _blurred(points: Floats, values: Floats, sigma: float) -> Floats:

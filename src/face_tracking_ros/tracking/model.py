@@ -9,6 +9,7 @@ from face_tracking_ros.geometry.mesh import SELLION, Mesh
 from face_tracking_ros.geometry.steps import step_slopes
 from face_tracking_ros.geometry.surface import view_axes
 from face_tracking_ros.geometry.wfm import load_mesh
+from face_tracking_ros.tracking.corrector import perturbations
 from face_tracking_ros.tracking.layout import Grid, Layout, lay_out
 from face_tracking_ros.tracking.window import BLURS_PX, PIXEL_M
 
@@ -27,6 +28,8 @@ _RIM_M = 0.008
 _MIDFACE_M = -0.02
 # A vertex that its group's units move this far counts fully in measuring them.
 _MOBILE_M = 0.008
+# Each unit is perturbed so that the vertex that it moves most goes this far.
+_REACH_M = 0.0007
 _HAIR_M = np.linspace(0, 0.028, 8)
 # Points are two blurs apart, and a cell of the rigid patches is about the size of an eye.
 _INNER, _MIDDLE, _OUTER = (PIXEL_M * blur for blur in BLURS_PX)
@@ -40,8 +43,19 @@ class UnitGroup(NamedTuple):
 
     units: Indices
     layout: Layout
-    motions: Floats
-    """(units, points, 3)"""
+    perturbed: tuple[Floats, Floats]
+    """(m, units) small amounts of them, and the (m, points, 3) motions that those make."""
+
+
+class Marked(NamedTuple):
+    """The vertices that the network has landmarks for."""
+
+    landmarks: Indices
+    vertices: Floats
+    normals: Floats
+    inside: Floats
+    units: Floats
+    """(vertices, 3, units): the shape units and then the animation units."""
 
 
 class HeadModel:
@@ -49,7 +63,6 @@ class HeadModel:
 
     def __init__(self, mesh: Mesh) -> None:
         self.mesh = mesh
-        self.mean_normals = mesh.normals(mesh.vertices)
         reference = load_mesh()
         # Ours says how each part of a face moves, whichever units the user's mesh has.
         nearest = _distances(mesh.vertices, reference.vertices).argmin(axis=1)
@@ -68,21 +81,22 @@ class HeadModel:
         self.hull = np.r_[mesh.outline, mesh.vertices[:, 0].argmax()]
         """The vertices that bound the face in an image: the outline and the nose."""
         self.shape_units = self._keeping_the_frame(np.r_[self._own_units(), self._relief_units()])
-        self.units = np.r_[self.shape_units, mesh.animation_units].transpose(1, 2, 0).copy()
-        """(vertices, 3, units): the shape units and then the animation units."""
         self.fine = lay_out(mesh, _FINE, self.rigidity * self.inside)
         self.coarse = lay_out(mesh, _COARSE, self.rigidity**0.5 * self.inside)
         self.unit_groups = self._unit_groups()
-        normals = self.fine.surface.at(self.mean_normals)
-        self.fine_normals: Floats = normals / np.linalg.norm(normals, axis=1, keepdims=True)
-        self.fine_tangents = np.array([view_axes(n).T[1:] for n in self.fine_normals]).swapaxes(
-            0, 1
-        )
+        normals = self.fine.normals / np.linalg.norm(self.fine.normals, axis=1, keepdims=True)
+        self.fine_axes = np.array([view_axes(normal) for normal in normals])
+        """(points, 3, 3): as columns, the normal and two tangents at each of the fine patch's."""
+        tangents = self.fine_axes.transpose(2, 0, 1)[1:]
+        self.fine_probes: Floats = np.r_[0 * tangents[:1], tangents, -tangents]
         shifts = self.fine.surface.at(self.shape_units.transpose(1, 0, 2).reshape(len(nearest), -1))
-        self.fine_relief: Floats = np.einsum(
-            "nki,ni->nk", shifts.reshape(len(normals), -1, 3), self.fine_normals
-        )
+        relief = np.einsum("nki,ni->nk", shifts.reshape(len(normals), -1, 3), normals)
+        self.fine_relief: Floats = np.ascontiguousarray(relief, np.float32)
         """(points, shape units): how far each unit lifts each point of the fine patch."""
+        bound = np.flatnonzero(mesh.landmarks >= 0)
+        units = np.r_[self.shape_units, mesh.animation_units].transpose(1, 2, 0)
+        parts = mesh.landmarks, mesh.vertices, mesh.normals(mesh.vertices), self.inside, units
+        self.marked = Marked(*(np.ascontiguousarray(part[bound]) for part in parts))
 
     def neutral(self, shape: Floats) -> Floats:
         """Return the vertices of a face at rest."""
@@ -107,7 +121,9 @@ class HeadModel:
             )
             if len(layout.weights):
                 motions = np.array([layout.surface.at(unit) for unit in units[which]])
-                groups.append(UnitGroup(which, layout, motions))
+                shifts = perturbations(2 * len(which) + 2, len(which))
+                shifts = shifts * _REACH_M / (np.abs(motions).max(axis=(1, 2)) + 1e-6)
+                groups.append(UnitGroup(which, layout, (shifts, np.tensordot(shifts, motions, 1))))
         return groups
 
     def _own_units(self) -> Floats:

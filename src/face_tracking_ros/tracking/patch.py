@@ -40,34 +40,22 @@ class Comparison(NamedTuple):
 class Patch:
     """What some points of the face looked like, with what has been learned of them since."""
 
-    def __init__(self, layout: Layout, values: Floats) -> None:
+    def __init__(self, layout: Layout, weights: Floats, values: Floats) -> None:
         self.layout = layout
-        self._starts = np.searchsorted(layout.cells, np.arange(layout.cell_count + 1))
-        self._roots = np.sqrt(layout.weights, dtype=np.float32)
-        self._shading = _orthonormal(np.ascontiguousarray(layout.shading.T * self._roots, "f4"))
+        self._roots, self.shading = _weighted(weights, layout.shading)
+        """(2, n): orthonormal changes that a move of the light makes."""
         self._variances = np.zeros(layout.cell_count)
         self._running = np.zeros(len(values), np.float32)
         self.refer_to(values)
 
     def refer_to(self, values: Floats) -> None:
         """Take another sample as the reference."""
-        self._reference = self.weighted(values)
+        self._reference = values * self._roots
+        self._reference[np.isnan(values)] = 0
 
-    def weighted(self, values: Floats) -> Floats:
-        """Weight samples of shape (..., n), with zero for those that are missing."""
-        return _known(values * self._roots)
-
-    def unshaded(self, changes: Floats) -> Floats:
-        """Take from (m, n) weighted changes what a change of the light's direction explains."""
-        return changes - changes @ self._shading.T @ self._shading
-
-    def differences(self, values: Floats) -> Floats:
-        """Return the plain residuals of (m, n) samples, on which estimators are trained."""
-        return self.unshaded(_known(values * self._roots - self._reference))
-
-    def look(self, values: Floats) -> Floats:
-        """Return a sample's plain residual, of shape (1, n), scaled to a length of one."""
-        return _look(values, self._reference, self._running, self._roots, self._shading)
+    def differences(self, values: Floats, unit_length: bool = False) -> Floats:
+        """Return the plain residuals of (m, n) samples, less what a move of the light explains."""
+        return _differences(values, self._reference, self._roots, self.shading, unit_length)
 
     def compare(self, values: Floats) -> Comparison:
         """Compare a sample with the reference, cell by cell."""
@@ -77,8 +65,8 @@ class Patch:
                 self._reference,
                 self._running,
                 self._roots,
-                self._shading,
-                self._starts,
+                self.shading,
+                self.layout.starts,
                 self._variances,
             )
         )
@@ -88,17 +76,22 @@ class Patch:
         _learn(self._running, self._variances, comparison.residual, comparison.errors)
 
 
-def _known(values: Floats) -> Floats:
-    values[np.isnan(values)] = 0
-    return values
-
-
-def _orthonormal(pair: Floats) -> Floats:
-    first, second = pair
-    first /= np.sqrt(first.dot(first)) + 1e-12
-    second -= first.dot(second) * first
-    second /= np.sqrt(second.dot(second)) + 1e-12
-    return pair
+@compiled("Tuple((f4[::1], f4[:, ::1]))(f8[::1], f8[:, ::1])")
+def _weighted(weights: Floats, shading: Floats) -> tuple[Floats, Floats]:
+    """Return the weights' roots, and the weighted shading made orthonormal."""
+    first = both = second = 1e-24
+    for i in range(len(weights)):
+        first += weights[i] * shading[i, 0] ** 2
+        both += weights[i] * shading[i, 0] * shading[i, 1]
+        second += weights[i] * shading[i, 1] ** 2
+    lean = both / first
+    first, second = np.sqrt(first), np.sqrt(max(second - lean * both, 1e-24))
+    roots, pair = np.empty(len(weights), np.float32), np.empty((2, len(weights)), np.float32)
+    for i in range(len(weights)):
+        roots[i] = np.sqrt(weights[i])
+        pair[0, i] = roots[i] * shading[i, 0] / first
+        pair[1, i] = roots[i] * (shading[i, 1] - lean * shading[i, 0]) / second
+    return roots, pair
 
 
 @compiled("void(f4[::1], f8[::1], f4[:, ::1], f8[::1])")
@@ -127,17 +120,25 @@ def _paired(values: Floats, key: Floats, running: Floats, roots: Floats, shading
     return rows
 
 
-@compiled("f4[:, ::1](f4[::1], f4[::1], f4[::1], f4[::1], f4[:, ::1])")
-def _look(values: Floats, key: Floats, running: Floats, roots: Floats, shading: Floats) -> Floats:
-    rows = _paired(values, key, running, roots, shading)
-    look = np.empty((1, len(values)), np.float32)
-    squares = np.float32(1e-12)
-    for i in range(len(values)):
-        look[0, i] = rows[2, i] - rows[1, i]
-        squares += look[0, i] * look[0, i]
-    for i in range(len(values)):
-        look[0, i] /= np.sqrt(squares)
-    return look
+@compiled("f4[:, ::1](f4[:, ::1], f4[::1], f4[::1], f4[:, ::1], b1)")
+def _differences(
+    values: Floats, key: Floats, roots: Floats, shading: Floats, unit_length: bool
+) -> Floats:
+    count, size = values.shape
+    out = np.empty((count, size), np.float32)
+    for row in range(count):
+        zero = sideways = upwards = squares = np.float32(0)
+        for i in range(size):
+            change = zero if np.isnan(values[row, i]) else values[row, i] * roots[i] - key[i]
+            out[row, i] = change
+            sideways += change * shading[0, i]
+            upwards += change * shading[1, i]
+            squares += change * change
+        left = max(squares - sideways * sideways - upwards * upwards, 1e-12)
+        scale = np.float32(1 / np.sqrt(left) if unit_length else 1)
+        for i in range(size):
+            out[row, i] = scale * (out[row, i] - sideways * shading[0, i] - upwards * shading[1, i])
+    return out
 
 
 @compiled(

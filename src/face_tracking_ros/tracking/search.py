@@ -4,11 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import cv2
-import numpy as np
-
 from face_tracking_ros.geometry.arrays import Image
 from face_tracking_ros.geometry.boxes import Box, centre_of
+from face_tracking_ros.tracking.change import ChangeMap
 from face_tracking_ros.tracking.detection import Detector
 from face_tracking_ros.tracking.network import Region
 
@@ -20,12 +18,6 @@ _REST_S = 0.39
 _SWEEP_S = 5.0
 # Around the place where a face was lost, look this often, for this long, this many faces wide.
 _RETRY_S, _RETRYING_S, _RETRY_SIZE = 0.13, 1.0, 3.5
-# The smallest face, a sixteenth of the width, covers a block of the change map.
-_COLUMNS, _BLOCK = 48, 3
-# A block has changed when this share of its cells did, by this many grey levels.
-_CHANGED_SHARE, _CHANGED = 0.5, 10.0
-# A tracked head with its hair reaches this share of its face's size beyond it.
-_HAIR = 0.25
 # In a region up to this share of the image's longer side, the cheap detector sees every face.
 _NEAR_SHARE = 0.4
 # A face that overflows the image is found in a region this much larger than it.
@@ -40,14 +32,14 @@ class Search:
 
     def __init__(self, folder: Path) -> None:
         self._near, self._far = Detector.near(folder), Detector.far(folder)
+        self._change = ChangeMap()
         self.reset()
 
     def reset(self) -> None:
         """Have the next frame searched whole."""
         self._glanced_s = self._looked_s = self._swept_s = -math.inf
         self._retried_s = self._lost_s = self._found_s = -math.inf
-        self._thumbnail: Image = np.zeros((0, 0), np.uint8)
-        self._heads: Sequence[Box] = ()
+        self._change.forget()
         self._lost = Region(0, 0, 0)
         self._waiting: list[Region] = []
 
@@ -55,6 +47,7 @@ class Search:
         """Note where a face went missing. The whole image is searched at once, in case of a cut."""
         if time_s - self._lost_s > _REST_S:
             self._swept_s = self._looked_s = self._glanced_s = -math.inf
+        self._change.forget()
         self.watch(box, time_s)
         self._retried_s = -math.inf
 
@@ -93,36 +86,21 @@ class Search:
         self, image: Image, time_s: float, tracked: Sequence[Box]
     ) -> list[Region] | None:
         """Search what has changed, or return None if nothing has."""
-        cell = max(image.shape) / _COLUMNS
-        columns, rows = (max(round(side / cell), 1) for side in image.shape[1::-1])
-        doubled = cv2.resize(image, (2 * columns, 2 * rows))  # so that a cell is 16 pixels' mean
-        thumbnail = np.asarray(cv2.resize(doubled, (columns, rows)), np.uint8)
-        if np.ptp(thumbnail) < _CHANGED / 2:  # blank, as between two clips: glance again at once
+        changed = self._change.glance(image, tracked)
+        if not changed:  # blank, as between two clips: glance again at once
             self._glanced_s = self._swept_s = -math.inf
             return None
-        before, heads = self._thumbnail, [*self._heads, *tracked]
-        if time_s - self._swept_s >= _SWEEP_S or before.shape != thumbnail.shape:
-            self._thumbnail, self._heads, self._swept_s = thumbnail, tracked, time_s
-            return self.everywhere(image, thorough=False)
-        change = cv2.absdiff(thumbnail, before).reshape(rows, columns, -1)
-        changed = (np.maximum(change[:, :, 0], change[:, :, -1]) > _CHANGED).view("u1")
-        for left, top, width, height in (np.array(heads).reshape(-1, 4) / cell).tolist():
-            corner = int(left - _HAIR * width), int(top - 1.5 * _HAIR * height)
-            opposite = int(left + (1 + _HAIR) * width), int(top + (1 + _HAIR / 2) * height)
-            cv2.rectangle(changed, corner, opposite, 0, cv2.FILLED)
-        blocks = cv2.boxFilter(changed, -1, (_BLOCK, _BLOCK), normalize=False)
-        left, top, width, height = cv2.boundingRect(
-            (blocks > _CHANGED_SHARE * _BLOCK**2).view("u1")
-        )
-        if not width:
+        side, sweep = _NEAR_SHARE * max(image.shape), time_s - self._swept_s >= _SWEEP_S
+        if not (changed[2] or sweep):
             return None
-        self._thumbnail, self._heads = thumbnail, tracked
-        if max(width, height) + _BLOCK > _NEAR_SHARE * _COLUMNS:
-            if tracked:
-                self._swept_s = time_s
+        self._change.searched()
+        if max(changed[2:]) < side and not sweep:
+            return self._near.detect(image, Region(*centre_of(changed), side))
+        if tracked or sweep:
+            self._swept_s = time_s
+        if tracked or not sweep:  # a face too large for this detector would hide the others
             return self._far.detect(image, _whole(image, 1))
-        centre = (left + width / 2) * cell, (top + height / 2) * cell
-        return self._near.detect(image, Region(*centre, _NEAR_SHARE * _COLUMNS * cell))
+        return self.everywhere(image, thorough=False)
 
 
 def _whole(image: Image, size: float) -> Region:

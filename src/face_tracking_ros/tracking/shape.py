@@ -5,9 +5,13 @@ from functools import cached_property
 import numpy as np
 
 from face_tracking_ros.geometry.arrays import Floats
+from face_tracking_ros.geometry.steps import PIVOT
 from face_tracking_ros.geometry.surface import depth_behind, depth_inside
 from face_tracking_ros.tracking.layout import Layout
 from face_tracking_ros.tracking.model import HeadModel
+
+PROBE_M = 0.001
+"""How far to each side of a point its gradient is measured."""
 
 # A point counts not at all, and fully, at these cosines between its normal and the view.
 _GRAZING, _SQUARE = 0.25, 0.7
@@ -26,19 +30,24 @@ class Shape:
         self.outline = self.vertices[model.hull]
 
     @cached_property
-    def normals(self) -> Floats:
-        """The normal at each vertex."""
-        return self.model.mesh.normals(self.vertices)
+    def probes(self) -> Floats:
+        """(5n, 3): the fine patch's points, then those ahead on each tangent, then those behind."""
+        points = self.model.fine.surface.at(self.vertices)
+        return np.asarray(points + PROBE_M * self.model.fine_probes).reshape(-1, 3)
+
+    @cached_property
+    def arms(self) -> Floats:
+        """(n, 3): the fine patch's points, from the pivot of a step."""
+        return self.probes[: len(self.model.fine.cells)] - PIVOT
 
     @cached_property
     def animated_points(self) -> list[Floats]:
         """The points of each group of animation units, at rest."""
         return [group.layout.surface.at(self.vertices) for group in self.model.unit_groups]
 
-    def visibility(self, layout: Layout, view: Floats) -> Floats:
-        """Return how well each point is seen from a direction, from 0 to 1."""
-        facing = layout.surface.at(self.normals) @ view
-        points = layout.surface.at(self.vertices)
+    def visibility(self, layout: Layout, points: Floats, view: Floats) -> Floats:
+        """Return how well each of a layout's points is seen from a direction, from 0 to 1."""
+        facing = layout.normals @ view
         clear = depth_behind(points, self.vertices, self.model.mesh.triangles, view) < _HIDDEN_M
         inside = np.interp(depth_inside(points, self.vertices, view), _RIM_M, (0, 1))
         return np.asarray(np.interp(facing, (_GRAZING, _SQUARE), (0, 1)) * clear * inside)

@@ -136,7 +136,7 @@ class Track:
             found = self._align(scene, window, key, pose, _HELD)
             colours = complexion(scene, self.atlas.shape, found.pose)
             odds = likeness(
-                key.complexion, colours, key.weights, scene.model.fine_normals, found.error
+                key.complexion, colours, key.weights, scene.model.fine.normals, found.error
             )
             if not best.alignment or odds > best.odds:
                 best = Recognition(odds, found)
