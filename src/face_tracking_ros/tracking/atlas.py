@@ -18,14 +18,12 @@ MOST_KEYFRAMES = 24
 # A new keyframe is compared with this many others, up to this far away.
 _LINKS = 3
 _LINK_COS = math.cos(math.radians(32))
-# Each comparison is made again at the shape that the one before it gave.
-_PASSES = 2
 # The network's errors grow with the turn and with the expression. Its weight halves at these.
 _FRONTAL_RAD = math.radians(25)
-_AT_REST = 0.8
+_AT_REST = 0.5
 _UNCLEAR_WEIGHT = 0.2
 # The network errs much the same way each time, so n sightings weigh as this many times √n.
-_SIGHTINGS_WEIGHT = 0.3
+_SIGHTINGS_WEIGHT = 0.15
 # Keeps a keyframe that nothing else holds where it is: 1 / (6°)² and 1 / (1 cm)².
 _DAMPING = np.array([100.0] * 3 + [1e4] * 3)
 
@@ -51,7 +49,7 @@ class Atlas:
         self._views: Floats = np.zeros((0, 3))
         self._uses = 0
         self._links: dict[tuple[Keyframe, Keyframe], Evidence] = {}
-        self._pending: list[list[tuple[Keyframe, Keyframe]]] = []
+        self._pending: list[tuple[Keyframe, Keyframe]] = []
         self._unsolved = False
 
     def nearest(self, view: Floats) -> Keyframe:
@@ -81,7 +79,7 @@ class Atlas:
         near = self.around(key.view)
         # The furthest has the most parallax.
         pairs = [(other, key) for other in dict.fromkeys(near[: _LINKS - 1] + near[-1:])]
-        self._pending += [pairs] * _PASSES
+        self._pending += pairs
         self._entries[key] = _Entry(key.pose, self._uses)
         self._list_keys()
 
@@ -89,7 +87,7 @@ class Atlas:
         """Forget a keyframe and all that it told."""
         del self._entries[key]
         self._links = {pair: link for pair, link in self._links.items() if key not in pair}
-        self._pending = [[pair for pair in pairs if key not in pair] for pairs in self._pending]
+        self._pending = [pair for pair in self._pending if key not in pair]
         self._list_keys()
 
     def sight(self, key: Keyframe, sighting: Sighting, pose: Pose, animation: Floats) -> None:
@@ -107,8 +105,9 @@ class Atlas:
         self._unsolved = True
 
     def refine(self) -> bool:
-        """Do a frame's share of the waiting work. Return whether the shape and poses changed."""
-        for pair in self._pending.pop(0) if self._pending else ():
+        """Do the waiting work. Return whether the shape and poses changed."""
+        while self._pending:
+            pair = self._pending.pop()
             at = np.concatenate([*(self._entries[k].step for k in pair), self.shape.coefficients])
             link = parallax_evidence(
                 self._reshaped(pair[0]), self._reshaped(pair[1]), self.shape, at
@@ -147,6 +146,7 @@ class Atlas:
         if key.shape is not self.shape:
             entry = self._entries[key]
             key.reshape(self.shape, moved(entry.origin, entry.step))
+            self._views[self.keys.index(key)] = key.view
         return key
 
     def _list_keys(self) -> None:

@@ -28,7 +28,7 @@ _CLEAR_MATCH, _UNCLEAR_MATCH = 0.85, 0.65
 # The network reads turns too small. On clips with exact poses it misses this share of a pitch,
 # and of a turn past the exact range a share that grows by this much a radian, up to the most.
 _MISSED_PITCH = 0.09
-_EXACT_RAD = 0.25
+_EXACT_RAD = 0.35
 _MISSED_A_RADIAN = 0.5
 _MOST_MISSED = 0.25
 

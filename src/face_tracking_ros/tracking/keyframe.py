@@ -1,5 +1,6 @@
 """One view of a person, and the alignment of new frames with it."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,11 +32,15 @@ class Schedule:
     stiffness: float
 
 
-FINE = Schedule(reach=1.0, examples=40, iterations=6, settled=0.15, stiffness=0.01)
+FINE = Schedule(reach=0.8, examples=40, iterations=6, settled=0.4, stiffness=0.01)
 COARSE = Schedule(reach=3.0, examples=40, iterations=4, settled=0.25, stiffness=0.1)
 # Perturbations that each move the patch by about half a pixel of the window: turns about the
 # line of sight and across it (rad), then shifts along it (of the distance) and across it (m).
 _SPREAD = np.array([0.018, 0.04, 0.04, 0.018, 0.0008, 0.0008])
+# A step that lowers the match by more than this has overshot, and is halved or dropped.
+_WORSE = 0.03
+# A keyframe whose view has been corrected this far sees other points, and is trained again.
+_STALE_COS = math.cos(math.radians(4))
 _LEAST_WEIGHT = 0.03
 
 
@@ -87,10 +92,16 @@ class _Level:
         corrector = self.corrector or self._train(plugin)
         for _ in range(self._schedule.iterations):
             step, length = corrector.correction(comparison, self._schedule.stiffness)
-            pose = moved(pose, step)
+            stepped = moved(pose, step)
             if length < self._schedule.settled:
-                break
-            comparison = self.compare(band, pose)
+                return stepped, comparison
+            after = self.compare(band, stepped)
+            if after.match < comparison.match - _WORSE:
+                stepped = moved(pose, step / 2)
+                after = self.compare(band, stepped)
+                if after.match < comparison.match - _WORSE:
+                    break
+            pose, comparison = stepped, after
         return pose, comparison
 
     def _train(self, plugin: Plugin) -> Corrector:
@@ -115,17 +126,17 @@ class Keyframe:
         self.complexion = complexion
         self.pose = pose
         self.shape = shape
-        self.view = view_of(pose)[0]
-        layout = shape.model.fine
-        self.weights = self._weights(layout, window.fine) * trust[layout.cells]
-        self._fine = _Level(self, window.fine, layout, self.weights, FINE)
-        self._coarse: _Level | None = None
+        self._trust = trust
+        self._lay_out()
 
     def reshape(self, shape: Shape, pose: Pose) -> None:
         """Take a refined shape, and the pose that goes with it."""
         self.shape, self.pose = shape, pose
-        for level in filter(None, (self._fine, self._coarse)):
-            level.reshape(shape, pose)
+        if view_of(pose)[0].dot(self.view) < _STALE_COS:
+            self._lay_out()
+        else:
+            for level in filter(None, (self._fine, self._coarse)):
+                level.reshape(shape, pose)
 
     @property
     def probed(self) -> Floats:
@@ -151,6 +162,13 @@ class Keyframe:
     def learn(self, comparison: Comparison) -> None:
         """Update the running reference."""
         self._fine.patch.learn(comparison)
+
+    def _lay_out(self) -> None:
+        layout, band = self.shape.model.fine, self.window.fine
+        self.view = view_of(self.pose)[0]
+        self.weights = self._weights(layout, band) * self._trust[layout.cells]
+        self._fine = _Level(self, band, layout, self.weights, FINE)
+        self._coarse: _Level | None = None
 
     def _make_coarse(self) -> _Level:
         layout, band = self.shape.model.coarse, self.window.coarse

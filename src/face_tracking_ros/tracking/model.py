@@ -18,11 +18,11 @@ _SHAPE_SPREAD = 1.5
 # Candide-3's shape units are drawn far larger than people vary.
 _LARGEST_SHAPE_UNIT_M = 0.004
 # Smooth changes of relief, which landmarks cannot see: their reach and size, in metres.
-_RELIEF = ((0.05, 0.004), (0.02, 0.002))
-_RELIEF_UNITS = 30
+_RELIEF = ((0.05, 0.003), (0.02, 0.0025))
+_RELIEF_UNITS = 20
 _RELIEF_SYMMETRY = 0.7
 # A vertex that expressions move this far counts half in the rigid pose.
-_HALF_RIGID_M = 0.006
+_HALF_RIGID_M = 0.012
 # The filters reach this far, so nearer the outline they see hair and background.
 _RIM_M = 0.008
 _MIDFACE_M = -0.02
@@ -33,7 +33,7 @@ _REACH_M = 0.0007
 _HAIR_M = np.linspace(0, 0.028, 8)
 # Points are two blurs apart, and a cell of the rigid patches is about the size of an eye.
 _INNER, _MIDDLE, _OUTER = (PIXEL_M * blur for blur in BLURS_PX)
-_FINE = Grid(spacing=0.0042, cell=0.024, blurs=(_INNER, _MIDDLE), least_weight=0.15)
+_FINE = Grid(spacing=0.005, cell=0.024, blurs=(_INNER, _MIDDLE), least_weight=0.15)
 _COARSE = Grid(spacing=0.008, cell=0.032, blurs=(_MIDDLE, _OUTER), least_weight=0.15)
 _ANIMATED = Grid(spacing=0.0042, cell=0.05, blurs=(_INNER, _MIDDLE), least_weight=0.3)
 

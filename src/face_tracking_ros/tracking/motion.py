@@ -7,7 +7,7 @@ from face_tracking_ros.geometry.pose import Pose
 from face_tracking_ros.geometry.steps import moved, step_between
 
 # Below one, so that noise in the last two poses does not grow.
-_PERSISTENCE = 0.85
+_PERSISTENCE = 0.95
 # A head does not keep its speed for longer than this.
 _HORIZON_S = 0.1
 

@@ -9,8 +9,10 @@ from face_tracking_ros.geometry.steps import moved, step_between
 
 # A correction of the model, such as a new keyframe's, is blended in over this time.
 _BLEND_S = 0.3
+# What a correction has beyond this is taken at once, since the old pose was plainly wrong.
+_MOST_JUMP_RAD = math.radians(3)
 # Noise in the rotation is averaged over this time.
-_AVERAGING_S = 0.09
+_AVERAGING_S = 0.06
 # A surprise this large is mostly movement. The result is never half of it from the measurement.
 _SURPRISE_RAD = math.radians(0.8)
 
@@ -30,6 +32,7 @@ class Steadier:
     def absorb(self, old: Pose, new: Pose) -> None:
         """Note that one frame, measured again with a better model, gave another pose."""
         self._jump += step_between(new, old)
+        self._jump *= _MOST_JUMP_RAD / max(math.hypot(*self._jump[:3]), _MOST_JUMP_RAD)
 
     def report(self, measured: Pose, elapsed_s: float) -> Pose:
         """Return the pose to report for a frame."""
