@@ -32,8 +32,8 @@ class Schedule:
     stiffness: float
 
 
-FINE = Schedule(reach=0.8, examples=40, iterations=6, settled=0.4, stiffness=0.01)
-COARSE = Schedule(reach=3.0, examples=40, iterations=4, settled=0.25, stiffness=0.1)
+FINE = Schedule(reach=0.8, examples=32, iterations=6, settled=0.4, stiffness=0.01)
+COARSE = Schedule(reach=3.0, examples=24, iterations=4, settled=0.25, stiffness=0.1)
 # Perturbations that each move the patch by about half a pixel of the window: turns about the
 # line of sight and across it (rad), then shifts along it (of the distance) and across it (m).
 _SPREAD = np.array([0.018, 0.04, 0.04, 0.018, 0.0008, 0.0008])

@@ -33,7 +33,7 @@ _SURE, _GOOD, _HELD = 0.9, 0.7, 0.45
 # A frame that starts at less than this share of the last one's match begins in the coarse band.
 _NEAR = 0.75
 # The network checks a face this often, and at most this often while something is amiss.
-_ANCHOR_S, _SOONEST_ANCHOR_S = 1.5, 0.25
+_ANCHOR_S, _SOONEST_ANCHOR_S = 2.5, 0.25
 # With the animation matching worse than this, the expression has outrun the estimator.
 _EXPLAINED = 0.65
 # How long the estimator may go on while the network sees no face, as behind a hand.
