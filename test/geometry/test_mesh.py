@@ -116,7 +116,7 @@ def test_spots_find_their_place_on_the_surface():
 
 def test_the_nose_hides_the_far_cheek_and_not_the_near_one():
     from_the_left = np.array([0.5, 0.75**0.5, 0])
-    beside_the_nose = MESH.vertices[MESH.vertices_at(129, 358)]
+    beside_the_nose = MESH.vertices[MESH.vertices_at(203, 423)]
     far, near = depth_behind(beside_the_nose, MESH.vertices, MESH.triangles, from_the_left)
     assert far > 0.005 > near
 

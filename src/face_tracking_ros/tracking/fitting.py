@@ -153,7 +153,8 @@ def _rays(pixels: Floats, plane: Floats, depths_px: Floats) -> tuple[Floats, Flo
 
 
 @compiled(
-    "f8[:, ::1](f8[:, ::1], f8[:, ::1], f8[::1], f8[:, :, ::1], f8[::1], f8[::1], f8[:, :, ::1], i8)"
+    "f8[:, ::1]"
+    "(f8[:, ::1], f8[:, ::1], f8[::1], f8[:, :, ::1], f8[::1], f8[::1], f8[:, :, ::1], i8)"
 )
 def _rows(
     points: Floats,
@@ -165,7 +166,7 @@ def _rows(
     units: Floats,
     fixed: int,
 ) -> Floats:
-    """Return three weighted rows a landmark: slopes over a step and the free units, and the error."""
+    """Return three weighted rows a landmark: slopes over a step and the free units, then error."""
     count, free = len(points), np.uint64(units.shape[2] - fixed)
     rows, means = np.empty((3 * count, units.shape[2] - fixed + 7)), np.zeros(int(free) + 7)
     for i in range(count):

@@ -127,6 +127,7 @@ class Keyframe:
         self.pose = pose
         self.shape = shape
         self._trust = trust
+        self._coarse: _Level | None = None
         self._lay_out()
 
     def reshape(self, shape: Shape, pose: Pose) -> None:
@@ -168,7 +169,7 @@ class Keyframe:
         self.view = view_of(self.pose)[0]
         self.weights = self._weights(layout, band) * self._trust[layout.cells]
         self._fine = _Level(self, band, layout, self.weights, FINE)
-        self._coarse: _Level | None = None
+        self._coarse = None
 
     def _make_coarse(self) -> _Level:
         layout, band = self.shape.model.coarse, self.window.coarse

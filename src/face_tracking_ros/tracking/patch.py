@@ -134,7 +134,7 @@ def _differences(
             sideways += change * shading[0, i]
             upwards += change * shading[1, i]
             squares += change * change
-        left = max(squares - sideways * sideways - upwards * upwards, 1e-12)
+        left = max(float(squares - sideways * sideways - upwards * upwards), 1e-12)
         scale = np.float32(1 / np.sqrt(left) if unit_length else 1)
         for i in range(size):
             out[row, i] = scale * (out[row, i] - sideways * shading[0, i] - upwards * shading[1, i])

@@ -53,7 +53,8 @@ class Window:
         crop = image[y0:y1, x0:x1]
         _fetch(crop if crop.ndim == 3 else crop[:, :, None], size[1])
         small = cv2.resize(crop, size)
-        logs = _lifted(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) if small.ndim == 3 else small)
+        grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) if small.ndim == 3 else small
+        logs = _lifted(np.asarray(grey))
         fine, self._smooth = _bands(np.log(logs, out=logs), 0.0, BLURS_PX[0], BLURS_PX[1])
         self.fine = Band(fine, lens)
         self._coarse: Band | None = None
