@@ -35,3 +35,30 @@ def test_services_and_topics_stay_alive_while_subscriptions_come_and_go(ros):
     finally:
         spinner.stop(5)
         node.destroy_node()
+
+
+class Watched(Fickle):
+    """Counts how often the executors go round."""
+
+    rounds = 0
+
+    @property
+    def waitables(self):
+        self.rounds += 1
+        return super().waitables
+
+
+def test_no_thread_spins_while_a_message_waits_its_turn(ros):
+    node = Watched("watched", Handover(), {})
+    node.trigger_configure()
+    node.trigger_activate()
+    spinner, ticks = Spinner([node]), ros.publisher(Empty, "/watched/tick")
+    try:
+        ros.until(lambda: node.heard, lambda: ticks.publish(Empty()))
+        with node.handover.turn:
+            sent, node.rounds = ros.record(Empty, "/watched/tick"), 0
+            ros.until(lambda: len(sent) >= 10, lambda: ticks.publish(Empty()))
+            assert node.rounds < 50
+    finally:
+        spinner.stop(5)
+        node.destroy_node()

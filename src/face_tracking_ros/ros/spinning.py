@@ -13,16 +13,26 @@ from face_tracking_ros.ros.node import SuiteNode
 # rclpy walks every entity that it waits on, twice for each callback, and a lifecycle node has a
 # dozen services. Waiting on those in a thread of their own takes them out of each frame's path.
 _BUSY = ("subscriptions", "timers", "guards")
-_QUIET = ("services", "clients", "waitables")
+_QUIET = ("services", "clients")
 
 
 class _Part:
     """A node as one executor sees it: with only some kinds of entity."""
 
     def __init__(self, node: SuiteNode, kinds: Sequence[str]) -> None:
-        self._node = node
+        self._node, self._subscribed = node, "subscriptions" in kinds
         for kind in {*_BUSY, *_QUIET} - {*kinds}:
             setattr(self, kind, ())
+
+    @property
+    def waitables(self) -> list[Any]:
+        """A subscription's QoS events go with it.
+
+        Fast DDS wakes whoever waits on them for each message too, so any other thread would spin
+        until the message was taken.
+        """
+        events = [event for each in self._node.subscriptions for event in each.event_handlers]
+        return events if self._subscribed else [w for w in self._node.waitables if w not in events]
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._node, name)
