@@ -17,7 +17,7 @@ from face_tracking_ros.tracking.layout import Grid, lay_out
 from face_tracking_ros.tracking.measurement import Measurement
 from face_tracking_ros.tracking.model import HeadModel
 from face_tracking_ros.tracking.model_files import fetch_models
-from face_tracking_ros.tracking.scene import Scene
+from face_tracking_ros.tracking.scene import KEPT, Scene
 from face_tracking_ros.tracking.search import Search
 
 
@@ -79,7 +79,7 @@ class LandmarksAlone:
     def _fit(self, frame, camera):
         scene = Scene(frame, camera, 0.0, self._model, None, self._finder)
         regions = self._regions or self._search.everywhere(frame, thorough=False)
-        sighting = scene.sight_in(regions[0], new=False) if regions else None
+        sighting = scene.sight_in(regions[0], KEPT) if regions else None
         self._regions = [sighting.region] if sighting and not self._clip.stills else []
         return sighting and Measurement.of(sighting)
 
@@ -89,10 +89,11 @@ class Paper(LandmarksAlone):
 
     It has one model on raw brightness, adds corrections in the camera's frame, iterates five
     times and updates its reference at 0.99. The paper gives no error threshold, so there is none.
+    Nor does it give the perturbations: these and the ridge are the best of nine pairs tried.
     """
 
     name = "paper as published"
-    SPREAD = np.array([4.0, 4.0, 3.0, 0.003, 0.003, 0.015])  # degrees, then metres
+    SPREAD = np.array([14.0, 14.0, 10.5, 0.0105, 0.0105, 0.0525])  # degrees, then metres
     EXAMPLES = 400
 
     def start(self, clip):
@@ -124,7 +125,7 @@ class Paper(LandmarksAlone):
         random = np.random.default_rng(0)
         shifts = random.standard_normal((self.EXAMPLES, 6)) * random.random((self.EXAMPLES, 1))
         patches = [self._patch(grey, camera, self._state + self.SPREAD * s) for s in shifts]
-        self._cca = CCA(ridge=1e-3).fit(patches - self._reference, shifts)
+        self._cca = CCA(ridge=1.0).fit(patches - self._reference, shifts)
 
     def _patch(self, grey, camera, state):
         pose = Pose.from_head_angles(state[:3], state[3:])

@@ -141,7 +141,8 @@ def main():
                 "franck": {clip: r for clip, r in real.items() if clip.name == "franck"},
                 "free, 640x480": {clip: rendered[clip] for clip in free},
                 "free, 1080p": race(clip.resized(1920, 1080) for clip in free),
-                "four faces": race([clips.tiled(four, 2)]),
+                "four clips in turn": {clip: rendered[clip] for clip in four},
+                "the four at once": race([clips.tiled(four, 2)]),
                 "empty scene": race([clips.video(data / "video" / "no_face.mp4")]),
             }
         )

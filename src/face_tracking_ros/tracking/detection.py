@@ -9,8 +9,9 @@ from face_tracking_ros.geometry.arrays import Image
 from face_tracking_ros.tracking.model_files import FAR_DETECTOR, NEAR_DETECTOR
 from face_tracking_ros.tracking.network import Network, Region
 
-# Low, since the landmark network has the last word on every candidate.
-_LEAST_LOGIT = -0.5
+# The landmark network has the last word on every candidate, so a single look takes unlikely ones.
+# A routine search will look again, and cannot afford to check every pattern in a busy scene.
+_LEAST_LOGIT, _LEAST_ROUTINE_LOGIT = -0.5, 0.0
 # The landmark network was trained on crops this much larger than a detection.
 _CROP_MARGIN = 1.5
 # Boxes whose centres are nearer than this share of their side are one face.
@@ -38,10 +39,10 @@ class Detector:
         """Return the detector that costs three times as much and sees faces half that size."""
         return cls(folder / FAR_DETECTOR, ((48, 1),))
 
-    def detect(self, image: Image, region: Region) -> list[Region]:
+    def detect(self, image: Image, region: Region, routine: bool = False) -> list[Region]:
         """Return a crop for the landmark network around each candidate, the likeliest first."""
         coordinates, logits = self._network.run(image, region)
-        likely = np.flatnonzero(logits > _LEAST_LOGIT)
+        likely = np.flatnonzero(logits > (_LEAST_ROUTINE_LOGIT if routine else _LEAST_LOGIT))
         likely = likely[np.argsort(-logits[likely])]
         # Each row: the centre, the box's size, the right eye and the left eye.
         boxes = coordinates[0, likely, :8].reshape(-1, 4, 2).astype(float)

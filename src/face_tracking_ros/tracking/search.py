@@ -13,7 +13,7 @@ from face_tracking_ros.tracking.network import Region
 # The image is compared with its last searched state this often. A detector runs on a change
 # at once, but then rests, so that a newcomer is found within half a second at a bounded cost.
 _GLANCE_S = 0.13
-_REST_S = 0.39
+_REST_S = 0.45
 # Where nothing has changed, look again only this often, for a face that was missed.
 _SWEEP_S = 5.0
 # Around the place where a face was lost, look this often, for this long, this many faces wide.
@@ -95,11 +95,11 @@ class Search:
             return None
         self._change.searched()
         if max(changed[2:]) < side and not sweep:
-            return self._near.detect(image, Region(*centre_of(changed), side))
+            return self._near.detect(image, Region(*centre_of(changed), side), routine=True)
         if tracked or sweep:
             self._swept_s = time_s
         if tracked or not sweep:  # a face too large for this detector would hide the others
-            return self._far.detect(image, _whole(image, 1))
+            return self._far.detect(image, _whole(image, 1), routine=not sweep)
         return self.everywhere(image, thorough=False)
 
 
