@@ -77,6 +77,7 @@ def test_a_taught_label_is_read_on_that_person_alone(stream, rest, smile):
     live.recogniser.teach(0, "pleased")
     assert live.show(smile, 2)[-1].label == "pleased"
     assert live.show(rest, 2)[-1].label == "neutral"
+    live.stamp_s += 3
     other = (live.show(rest, 5, face_id=1) + live.show(smile, 2, face_id=1))[-1]
     assert (other.label, other.labels[-1], other.probabilities[-1]) == ("happy", "pleased", 0)
 
@@ -130,6 +131,7 @@ def test_freezing_and_no_adapt_stop_the_learning(stream, rest, smile):
 def test_memory_is_bounded_in_people_and_in_time(stream, rest):
     live = stream()
     for face_id in range(40):
+        live.stamp_s += 3
         live.show(rest, 1 / 6, face_id)
     with pytest.raises(InputError, match="no face 0"):
         live.recogniser.person(0)
@@ -163,3 +165,20 @@ def test_recognition_does_not_import_the_training_libraries():
         "sys.exit('sklearn' in sys.modules or 'matplotlib' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_cut_to_someone_else_under_the_same_id_starts_afresh(stream, london):
+    live = stream()
+    live.show(london("030_03"), 2)
+    live.recogniser.teach(0, "neutral")
+    for name, reference in (("030_08", "given"), ("042_03", "found")):
+        live.show(replace(london(name), resumed=True), 1 / 6)
+        assert live.show(london(name), 1)[-1].reference == reference
+
+
+def test_someone_who_gets_a_second_id_keeps_what_was_learned(stream, rest, smile):
+    live = stream()
+    before = live.show(rest, 8)[-1]
+    after = live.show(smile, 2, face_id=1)[-1]
+    assert (after.face_id, after.label, after.reference) == (1, "happy", "found")
+    assert after.adapted_s > before.adapted_s > 0

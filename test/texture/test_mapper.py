@@ -50,6 +50,17 @@ def test_the_map_holds_still_while_the_head_turns(portrait, frontal):
     assert [texture.resumed for texture in textures] == [True] + [False] * 10
 
 
+def test_a_cut_is_noticed_and_a_shaking_camera_is_not(portrait):
+    def resumed(after):
+        images = [portrait.image()] * 3 + [np.roll(after, 20, axis=1)] * 3
+        return [texture.resumed for texture in mapped(images)][1:]
+
+    assert (
+        resumed(portrait.image(smile=1, yaw_deg=8) // 4 * 3) == [False] * 2 + [True] + [False] * 2
+    )
+    assert not any(resumed(portrait.image()))
+
+
 def test_confidence_falls_on_the_side_that_turns_away(portrait, frontal):
     turned = mapped([portrait.image(yaw_deg=25)])[0]
     right, left = (half[half > 0].sum() for half in np.hsplit(turned.confidence, 2))

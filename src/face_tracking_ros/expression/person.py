@@ -1,6 +1,5 @@
 """All that is known of one person, and how one more look at them is read."""
 
-import math
 from collections import deque
 from collections.abc import Sequence
 
@@ -13,7 +12,7 @@ from face_tracking_ros.expression.exemplars import Cues
 from face_tracking_ros.expression.expression import UNKNOWN, Expression
 from face_tracking_ros.expression.facs import NEUTRAL
 from face_tracking_ros.expression.features import Observation
-from face_tracking_ros.expression.likeness import FRONTAL_DEG, unlike
+from face_tracking_ros.expression.likeness import Appearance
 from face_tracking_ros.expression.linear import softmax
 from face_tracking_ros.expression.model import Model
 from face_tracking_ros.expression.profile import Profile
@@ -29,7 +28,7 @@ USUAL_STEP_S = 5 / 30
 _LONGEST_STEP_S = 0.5
 # After a gap this long, a face does not follow from the last one.
 _GAP_S = 1.5
-# No tracker restarts sooner than this.
+# A tracker that is restarted counts its ids from zero again. None does so sooner than this.
 _ABSENCE_S = 0.5
 _ALONE_S = 0.5
 # Most people arrive at rest, and some rest with a look of smiling. This is a logit.
@@ -62,7 +61,8 @@ class Person:
         self._adapted_s = profile.adapted_s if profile else 0.0
         self.frozen = False
         """While true, neither the reference nor the adaptation changes by itself."""
-        self._speech, self._unconfirmed = Speech(), False
+        self.appearance = Appearance(model.mean_pattern)
+        self._speech = Speech()
         self._lately: deque[tuple[Observation, Average]] = deque(maxlen=_LESSON_LOOKS)
         self._stamp_s, self._unknown_s, self._reason = -np.inf, 0.0, ""
         if profile:
@@ -79,23 +79,11 @@ class Person:
         """Whether there is a reading yet."""
         return self._stamp_s > -np.inf
 
-    def is_replaced_by(self, seen: Observation, stamp_s: float) -> bool:
-        """Whether a face that is back after a gap is plainly someone else's.
-
-        A tracker that is restarted counts its ids from zero again.
-        """
-        self._unconfirmed |= not 0 <= stamp_s - self._stamp_s < _ABSENCE_S and self.has_looked
-        rest = self._reference.rest
-        if not (self._unconfirmed and rest) or math.hypot(*seen.view_deg) > FRONTAL_DEG:
-            return False
-        if why_unreadable(seen, self._model.cover):
-            return False
-        self._unconfirmed = False
-        return unlike(seen.pattern, rest.pattern, self._model.mean_pattern)
-
-    def see(self, seen: Observation, stamp_s: float) -> None:
-        """Read one more look at the face."""
+    def see(self, seen: Observation, stamp_s: float) -> bool:
+        """Read one more look at the face. Return False if it is plainly someone else's."""
         step_s, self._stamp_s = stamp_s - self._stamp_s, stamp_s
+        if seen.resumed or not 0 <= step_s < _ABSENCE_S:
+            self.appearance.doubt()
         if seen.resumed or not 0 <= step_s < _GAP_S:
             self._cut()
             step_s = USUAL_STEP_S
@@ -106,11 +94,12 @@ class Person:
         if self._reason:
             self._lately.clear()
             self._latch = Latch()
-            return
+            return True
         face = Average.of(seen, step_s, self._speech.update(seen.lip_gap_mm, step_s))
         self._lately.append((seen, face))
         self._probabilities = self._read(seen, face)
         self._label = self.labels[self._latch.update(self._probabilities, step_s)]
+        return self.appearance.add(seen, stamp_s, step_s)
 
     def expression(self, face_id: int, animation: Floats, labels: tuple[str, ...]) -> Expression:
         """Return the last reading, with the present animation, over labels that include ours."""

@@ -95,16 +95,32 @@ class Recogniser:
         face_id = texture.face_id
         person = None if self._stills else self._people.pop(face_id, None)
         if not person or texture.measured or not person.has_looked:
-            seen = self._observer.observe(texture)
-            if person and person.is_replaced_by(seen, stamp_s):
-                person = None
-                self._owners.discard(face_id)
-            if self._claims(face_id, seen):
-                person = Person(self.model, self.settings, self._given, self._stills)
-            person = person or Person(self.model, self.settings, None, self._stills)
-            person.see(seen, stamp_s)
+            person = self._look(face_id, person, self._observer.observe(texture), stamp_s)
         self._people[face_id] = person
         return person.expression(face_id, texture.animation, self.labels)
+
+    def _look(
+        self, face_id: int, person: Person | None, seen: Observation, stamp_s: float
+    ) -> Person:
+        """Show a look to whoever it turns out to be of, and return them."""
+        if self._claims(face_id, seen):
+            person = Person(self.model, self.settings, self._given, self._stills)
+        elif person and face_id not in self._owners:
+            person = self._earlier_self(face_id, person) or person
+        if not (person and person.see(seen, stamp_s)):
+            self._owners.discard(face_id)
+            person = Person(self.model, self.settings, None, self._stills)
+            person.see(seen, stamp_s)
+        return person
+
+    def _earlier_self(self, face_id: int, newcomer: Person) -> Person | None:
+        """Return the newcomer as they were known, if the tracker has given them a second id."""
+        for old_id, person in self._people.items():
+            if old_id not in self.present and newcomer.appearance.continues(person.appearance):
+                if old_id in self._owners:
+                    self._owners ^= {old_id, face_id}
+                return self._people.pop(old_id)
+        return None
 
     def _claims(self, face_id: int, seen: Observation) -> bool:
         """Whether the given profile is to go to this face now."""

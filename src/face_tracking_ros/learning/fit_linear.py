@@ -17,13 +17,15 @@ from face_tracking_ros.learning.example import COVERS, POSED, RECORDED, RESTAGED
 from face_tracking_ros.learning.subspace import principal_axes
 
 # Axes kept and whitening, for geometry, appearance and the pattern.
-_AXES = ((50, 0.4), (60, 0.0), (80, 0.3))
+_COVER_AXES = ((50, 0.4), (60, 0.0), (80, 0.3))
+# A faint smile lies in the small axes, and the wrinkles of one face pass for those of a smile.
+_ALONE_AXES = ((50, 0.8), (20, 0.0), (160, 0.7))
 _LOOKS_A_CLIP = 4
 # A person's silent recordings of a label are worth this many synthetic faces.
-_RECORDED_WEIGHT = 8.0
+_RECORDED_WEIGHT = 20.0
 # Where those are plenty, posed and talking faces count this little: they blur the label.
 _SPARE_WEIGHT = 0.05
-_ALONE_C = 0.5
+_ALONE_C = 0.2
 # Without the person's rest, a label that is known only from posing or speech is often just
 # how their face is made. Its logit is lowered by this much.
 _UNPROVEN_HANDICAP = 3.0
@@ -63,7 +65,7 @@ def fit_alone(examples: Sequence[Example], labels: Sequence[str]) -> tuple[Linea
     balanced = (
         np.array(weights) * sum(weights) / len(labels) / np.bincount(classes, weights)[classes]
     )
-    basis = _basis(features)
+    basis = _basis(features, _ALONE_AXES)
     fitted = logistic(features @ basis, classes, _ALONE_C, balanced)
     handicaps = _UNPROVEN_HANDICAP * np.r_[0, [label not in proven for label in labels[1:]]]
     return Linear(basis @ fitted.weights, fitted.biases - handicaps), handicaps
@@ -75,7 +77,7 @@ def fit_cover(examples: Sequence[Example]) -> Linear:
     rows = [(e.kind, seen) for e in examples if e.kind in kinds for seen in _few(e)]
     features = np.array([cover_features(seen) for _, seen in rows])
     classes = np.array([COVERS.index(kind) + 1 if kind in COVERS else 0 for kind, _ in rows])
-    basis = scipy.linalg.block_diag(_basis(features[:, :-1]), 1 / _PRESENCE_SPREAD)
+    basis = scipy.linalg.block_diag(_basis(features[:, :-1], _COVER_AXES), 1 / _PRESENCE_SPREAD)
     fitted = logistic(features @ basis, classes, _COVER_C)
     weights = fitted.weights[:, 1:] - fitted.weights[:, :1]
     return Linear(basis @ weights, fitted.biases[1:] - fitted.biases[0])
@@ -85,12 +87,12 @@ def _few(example: Example) -> Sequence[Observation]:
     return example.looks[:: -(-len(example.looks) // _LOOKS_A_CLIP)]
 
 
-def _basis(features: Floats) -> Floats:
+def _basis(features: Floats, sizes: Sequence[tuple[int, float]]) -> Floats:
     observer = shared_observer()
     some = features[:: len(features) // 900 + 1]
     centred = some - some.mean(axis=0)
     parts = (observer.geometry, observer.appearance, slice(observer.vector_size, None))
     axes = [
-        principal_axes(centred[:, part], *kept) for part, kept in zip(parts, _AXES, strict=True)
+        principal_axes(centred[:, part], *kept) for part, kept in zip(parts, sizes, strict=True)
     ]
     return np.asarray(scipy.linalg.block_diag(*axes))

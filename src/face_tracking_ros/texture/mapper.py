@@ -11,9 +11,9 @@ from face_tracking_ros.errors import InputError
 from face_tracking_ros.geometry.arrays import Floats, Image
 from face_tracking_ros.geometry.camera import Camera
 from face_tracking_ros.geometry.mesh import PUPIL_DISTANCE_M
-from face_tracking_ros.geometry.pose import Pose
 from face_tracking_ros.geometry.warping import project
 from face_tracking_ros.texture.chart import built_in_chart
+from face_tracking_ros.texture.continuity import Continuity
 from face_tracking_ros.texture.flow import Flow
 from face_tracking_ros.texture.gauge import Gauge, Measurement
 from face_tracking_ros.texture.texture import Texture
@@ -23,9 +23,6 @@ from face_tracking_ros.tracking.model_files import fetch_models
 
 # The landmark network is most of the cost, so it looks at every fifth frame of a 30 Hz camera.
 _PERIOD_S = 0.15
-# A head that seems to move this far in a frame, and this fast, was cut to.
-_JUMP_M = 0.012
-_JUMP_M_PER_S = 0.45
 # Landmarks this far from the tracked head are those of someone passing, and count as no face.
 _ASTRAY_M = 0.05
 # No face is this many times larger than the image.
@@ -41,8 +38,6 @@ class _Anchor:
     stamp_s: float
     points: Floats
     """The measured vertices, in the tracker's head frame."""
-    pose: Pose
-    """The pose in the latest frame."""
     moved: Floats
     """How far each animation unit had moved by the latest frame."""
 
@@ -57,12 +52,12 @@ class TextureMapper:
         self._gauge = Gauge(self._chart.mesh, fetch_models(model_dir))
         self._flow = Flow(self._chart)
         self._stills = stills
-        self._anchors: dict[int, _Anchor] = {}
+        self._faces: dict[int, tuple[_Anchor, Continuity]] = {}
         self._stamp_s = -math.inf
 
     def reset(self) -> None:
         """Forget every face."""
-        self._anchors = {}
+        self._faces = {}
 
     def update(
         self, image: Image, stamp_s: float, faces: Sequence[Face], camera: Camera
@@ -74,7 +69,7 @@ class TextureMapper:
                 f" one of {camera.width}x{camera.height}"
             )
         step_s, self._stamp_s = stamp_s - self._stamp_s, stamp_s
-        before, self._anchors = {} if self._stills or step_s < 0 else self._anchors, {}
+        before, self._faces = {} if self._stills or step_s < 0 else self._faces, {}
         return [self._map(image, face, camera, before.get(face.id), step_s) for face in faces]
 
     def map_photo(
@@ -98,25 +93,41 @@ class TextureMapper:
         return texture, found
 
     def _map(
-        self, image: Image, face: Face, camera: Camera, anchor: _Anchor | None, step_s: float
+        self,
+        image: Image,
+        face: Face,
+        camera: Camera,
+        known: tuple[_Anchor, Continuity] | None,
+        step_s: float,
     ) -> Texture:
         pose = face.camera_from_head
-        if not anchor or face.state == FaceState.FOUND or _cut(anchor.pose, pose, step_s):
-            return self._measure(image, face, camera, self._expected(face, camera), True)
+        if known and face.state != FaceState.FOUND:
+            anchor, continuity = known
+            texture, grey, anchor = self._follow(image, face, camera, anchor, step_s)
+            if not continuity.is_cut(pose, grey, step_s):
+                self._faces[face.id] = anchor, continuity
+                return texture
+        anchor = self._measure(image, face, camera, self._expected(face, camera), True)
+        self._faces[face.id] = anchor, Continuity(pose, anchor.grey)
+        return anchor.texture
+
+    def _follow(
+        self, image: Image, face: Face, camera: Camera, anchor: _Anchor, step_s: float
+    ) -> tuple[Texture, Image, _Anchor]:
+        """Return the texture, its grey image, and the anchor to go on from."""
+        pose = face.camera_from_head
         pixels = project(anchor.points + (anchor.moved @ self._units).reshape(-1, 3), pose, camera)
         # Stamps that stand still say nothing of how old the anchor is.
         if not step_s or self._stamp_s - anchor.stamp_s > _PERIOD_S:
             pixels = pixels if anchor.texture.presence > 0 else self._expected(face, camera)
-            return self._measure(image, face, camera, pixels, False)
+            anchor = self._measure(image, face, camera, pixels, False)
+            return anchor.texture, anchor.grey, anchor
         last = anchor.texture
         px_per_m = last.pupil_distance_px / PUPIL_DISTANCE_M
         texels, confidence = self._chart.unwarp(image, pixels, last.shape, px_per_m)
-        anchor.pose, anchor.moved = (
-            pose,
-            self._flow.refined(anchor.grey, _grey(texels), anchor.moved),
-        )
-        self._anchors[face.id] = anchor
-        return replace(
+        grey = _grey(texels)
+        anchor.moved = self._flow.refined(anchor.grey, grey, anchor.moved)
+        texture = replace(
             last,
             image=texels,
             confidence=confidence,
@@ -125,6 +136,7 @@ class TextureMapper:
             measured=False,
             resumed=False,
         )
+        return texture, grey, anchor
 
     def _expected(self, face: Face, camera: Camera) -> Floats:
         """Return the pixels of the tracker's mesh, or of the mean face if it gave none."""
@@ -136,7 +148,7 @@ class TextureMapper:
 
     def _measure(
         self, image: Image, face: Face, camera: Camera, pixels: Floats, resumed: bool
-    ) -> Texture:
+    ) -> _Anchor:
         pose = face.camera_from_head
         up = pose.rotation[:, 2]
         texture, found = self.map_photo(image, camera, pixels, math.atan2(up[0], -up[1]))
@@ -146,17 +158,8 @@ class TextureMapper:
         presence = min(found.presence, 0.0) if astray else found.presence
         texture = replace(texture, face_id=face.id, resumed=resumed, presence=presence)
         still = np.zeros(len(self._units))
-        self._anchors[face.id] = _Anchor(
-            texture, _grey(texture.image), self._stamp_s, points, pose, still
-        )
-        return texture
+        return _Anchor(texture, _grey(texture.image), self._stamp_s, points, still)
 
 
 def _grey(image: Image) -> Image:
     return np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)) if image.ndim == 3 else image
-
-
-def _cut(before: Pose, after: Pose, step_s: float) -> bool:
-    """Whether the head jumped. Distance is left out, being the noisiest part of a pose."""
-    (x, y, z), (u, v, w) = before.translation.tolist(), after.translation.tolist()
-    return math.hypot(x * w / z - u, y * w / z - v) > max(_JUMP_M, _JUMP_M_PER_S * step_s)
