@@ -17,7 +17,7 @@ from face_tracking_ros.tracking.layout import Grid, lay_out
 from face_tracking_ros.tracking.measurement import Measurement
 from face_tracking_ros.tracking.model import HeadModel
 from face_tracking_ros.tracking.model_files import fetch_models
-from face_tracking_ros.tracking.scene import KEPT, Scene
+from face_tracking_ros.tracking.scene import Scene
 from face_tracking_ros.tracking.search import Search
 
 
@@ -79,7 +79,7 @@ class LandmarksAlone:
     def _fit(self, frame, camera):
         scene = Scene(frame, camera, 0.0, self._model, None, self._finder)
         regions = self._regions or self._search.everywhere(frame, thorough=False)
-        sighting = scene.sight_in(regions[0], KEPT) if regions else None
+        sighting = scene.sight_in(regions[0], new=False) if regions else None
         self._regions = [sighting.region] if sighting and not self._clip.stills else []
         return sighting and Measurement.of(sighting)
 

@@ -76,7 +76,7 @@ def test_titles_and_the_back_of_a_head_have_no_pose(data):
     assert not any(seen("no_face.mp4"))
     assert seen("face_noface.mov") == [1] * 72 + [0] * 97
     turning = seen("full_turn.mp4")
-    assert all(turning[:200] + turning[613:])
+    assert all(turning[:200] + turning[618:])
     assert not any(turning[240:570])
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from face_tracking_ros.cli.flags import with_settings
+from face_tracking_ros.cli.start_up import importing
 from face_tracking_ros.errors import InputError
 from face_tracking_ros.settings.analysis import BatchSettings, OutputSettings, ReadingSettings
 from face_tracking_ros.settings.camera import CalibrationSettings
@@ -58,8 +59,9 @@ def command(
 
 
 def _analyze_one(recording: Path, out: Path, options: "Options", batch: BatchSettings) -> None:
-    from face_tracking_ros.analysis.results import REPORT
-    from face_tracking_ros.analysis.run import analyze_with
+    with importing():
+        from face_tracking_ros.analysis.results import REPORT
+        from face_tracking_ros.analysis.run import analyze_with
 
     with _progress_bar("frames") as bar:
         task = bar.add_task(recording.name, total=None)

@@ -8,6 +8,7 @@ import typer
 
 from face_tracking_ros.atomic import writing
 from face_tracking_ros.cli.run import View
+from face_tracking_ros.cli.start_up import importing
 from face_tracking_ros.ros.catalogue import chosen_nodes, node_class
 from face_tracking_ros.ros.environment import prepare_ros
 from face_tracking_ros.ros.signals import nothing_to_tidy
@@ -33,7 +34,7 @@ def command(
     prepare_ros(loopback=True)
     print("Animating the portrait of Grace Hopper", flush=True)
     names = chosen_nodes("", "", view)
-    with nothing_to_tidy():
+    with nothing_to_tidy(), importing():
         from rich.live import Live
 
         from face_tracking_ros.media.demo_clip import DURATION_S, PortraitAnimation, write_demo_clip

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from face_tracking_ros.cli.flags import with_settings
+from face_tracking_ros.cli.start_up import importing
 from face_tracking_ros.errors import SettingError
 from face_tracking_ros.media.kinds import redact
 from face_tracking_ros.ros.catalogue import NODES, chosen_nodes, is_topic, node_class
@@ -51,7 +52,7 @@ def command(
     if source and is_topic(source):
         ros_arguments = ["-r", f"image_raw:={_topic(source)}", *ros_arguments]
     prepare_ros()
-    with nothing_to_tidy():
+    with nothing_to_tidy(), importing():
         from face_tracking_ros.ros.process import run_nodes
 
         classes = {name: node_class(name) for name in names}

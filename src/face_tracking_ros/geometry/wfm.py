@@ -5,6 +5,7 @@ Our own adds `# LANDMARK LIST:`, the Face Mesh landmark of each vertex. A file w
 section must number its vertices as Candide-3 does.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -133,7 +134,7 @@ class _Section:
                 values = [float(word) for word in line.partition("#")[0].split()]
             except ValueError:
                 values = []
-            if len(values) != width or not np.isfinite(values).all():
+            if len(values) != width or not all(map(math.isfinite, values)):
                 raise ValueError(f"line {self._number} should hold {width} numbers: {line[:60]!r}")
             return values
         raise ValueError(f"the {self._name} list is missing, or shorter than its count says")

@@ -20,6 +20,8 @@ _SOON_S, _CLOSE = 2.0, 1.5
 _CLOSE_ODDS, _FAR_ODDS = 0.2, -1.0
 # A face that overlaps another so soon after a loss may be coming out from behind it.
 _EMERGING_S, _OVERLAPPING = 3.0, 1.1
+# A face is taken up inside the widest turn, so that one at the limit does not come and go.
+_WIDEST_NEW_RAD = math.radians(72)
 # So many faces do their upkeep in one frame.
 _MOST_BUSY = 2
 # Another face becomes the main one when it has been this much nearer for this long.
@@ -98,6 +100,8 @@ class Roster:
 
         Return False if it is too early to tell.
         """
+        if sighting.turn_rad > _WIDEST_NEW_RAD:
+            return False
         slots = sorted(set(range(len(self.present) + 1)) - {p.slot for p in self.present})
         person, known = self._recall(scene, sighting)
         if person:

@@ -18,19 +18,8 @@ from face_tracking_ros.tracking.shape import Shape
 WIDEST_RAD = math.radians(80)
 """No pose is given for a face that is turned further from the camera."""
 
-
-class Standard(NamedTuple):
-    """What a face must meet."""
-
-    least_presence: float
-    widest_rad: float
-
-
-KEPT = Standard(0.0, WIDEST_RAD)
-IN_A_PHOTO = Standard(6.0, WIDEST_RAD)
-TAKEN_UP = Standard(6.0, math.radians(72))
-"""Stricter than KEPT, so that a face at the limit does not come and go."""
-
+# The network must be surer of a face for it to be taken up than to be kept.
+_LEAST_PRESENCE, _LEAST_NEW_PRESENCE = 0.0, 6.0
 # The network is less exact on a face that is further than this share of the crop from its middle.
 _CENTRED = 0.06
 _LOOKS = 3
@@ -52,22 +41,22 @@ class Scene(NamedTuple):
         """Run the landmark network where a face is expected. Return None if it sees no face."""
         right, down, _ = pose.rotation[:, 1]  # the line from the right eye to the left
         pixels = project(shape.outline, pose, self.camera)
-        return self.sight_in(region_around(pixels, math.atan2(down, right)), KEPT)
+        return self.sight_in(region_around(pixels, math.atan2(down, right)), new=False)
 
-    def sight_in(self, region: Region, standard: Standard) -> Sighting | None:
+    def sight_in(self, region: Region, new: bool) -> Sighting | None:
         """Run the landmark network on a region, and again if the face is not in its middle."""
         for _ in range(_LOOKS):
             landmarks = self.finder.find(self.image, region)
             looked, region = region, landmarks.region
-            if not (landmarks.presence > KEPT.least_presence and region.side > _SMALLEST_CROP_PX):
+            if not (landmarks.presence > _LEAST_PRESENCE and region.side > _SMALLEST_CROP_PX):
                 return None
             shift = math.hypot(region.x - looked.x, region.y - looked.y)
             if max(shift, abs(region.side - looked.side) / 2) < _CENTRED * region.side:
                 break
-        if landmarks.presence < standard.least_presence:
+        if new and landmarks.presence < _LEAST_NEW_PRESENCE:
             return None
         sighting = Sighting(landmarks, self.camera, self.model)
-        return sighting if sighting.turn_rad < standard.widest_rad else None
+        return sighting if sighting.turn_rad < WIDEST_RAD else None
 
     def box_of(self, vertices: Floats, pose: Pose) -> Box:
         """Return the box around a mesh, cut to the image."""

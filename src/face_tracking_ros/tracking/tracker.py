@@ -27,7 +27,7 @@ from face_tracking_ros.tracking.model import HeadModel
 from face_tracking_ros.tracking.model_files import fetch_models
 from face_tracking_ros.tracking.network import Region
 from face_tracking_ros.tracking.roster import Roster
-from face_tracking_ros.tracking.scene import IN_A_PHOTO, TAKEN_UP, Scene, Standard
+from face_tracking_ros.tracking.scene import Scene
 from face_tracking_ros.tracking.search import Search
 
 # The time between frames whose stamps do not rise.
@@ -95,7 +95,7 @@ class Tracker:
         alone = not roster.present
         if len(roster.present) < self.settings.max_faces and not roster.busy:
             for region in self._search.candidates(image, scene.time_s, roster.boxes):
-                sighting = _new_face(scene, region, roster.boxes, TAKEN_UP)
+                sighting = _new_face(scene, region, roster.boxes)
                 if sighting and not roster.admit(scene, sighting):
                     self._search.watch(sighting.box, scene.time_s)
                 # The search keeps the other candidates for the next frame, to keep this short.
@@ -134,7 +134,7 @@ class Tracker:
     def _in_still(self, scene: Scene) -> list[Face]:
         sightings: list[Sighting] = []
         for region in self._search.everywhere(scene.image, thorough=True):
-            sighting = _new_face(scene, region, [other.box for other in sightings], IN_A_PHOTO)
+            sighting = _new_face(scene, region, [other.box for other in sightings])
             sightings += [sighting] if sighting else []
         found = sorted(map(Measurement.of, sightings), key=lambda m: m.pose.translation[2])
         return [
@@ -161,13 +161,11 @@ class Tracker:
         )
 
 
-def _new_face(
-    scene: Scene, region: Region, known: list[Box], standard: Standard
-) -> Sighting | None:
+def _new_face(scene: Scene, region: Region, known: list[Box]) -> Sighting | None:
     """Return the face in a candidate region, unless there is none or it is known."""
     if any(math.dist((region.x, region.y), centre_of(box)) < 0.3 * max(box[2:]) for box in known):
         return None
-    sighting = scene.sight_in(region, standard)
+    sighting = scene.sight_in(region, new=True)
     return None if sighting and any(coincide(sighting.box, box) for box in known) else sighting
 
 
