@@ -139,8 +139,25 @@ def length(images, scale):
         print(f"two long bags: one worker {one:.1f} s, two {two:.1f} s, {one / two:.2f} times")
 
 
+def hour(images, scale):
+    """An hour's bag, at 320x240 to spare the disk."""
+    with tempfile.TemporaryDirectory() as scratch:
+        count = round(3600 * scale * FPS)
+        path = record(Path(scratch, "hour"), images, "JPEG bag", (320, 240), False, count)
+        ours = measure("face_tracking_ros.cli.main", "analyze", path, "--out", scratch)
+        floor, size_kb = measure("benchmarks.decode_only", path), _kb(scratch, "report.html")
+        print(
+            f"{60 * scale:g} min at 320x240: peak {ours.peak_mb:.0f} MB, {ours.wall_s:.0f} s"
+            f" (floor {floor.wall_s:.0f}), a report of {size_kb:.0f} kB"
+        )
+
+
+def _kb(*path):
+    return Path(*path).stat().st_size / 1e3
+
+
 def main():
-    parts = {"speed": speed, "length": length}
+    parts = {"speed": speed, "length": length, "hour": hour}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, help="length is memory and workers")
     parser.add_argument("--video", help="take the frames from this video, not the built-in clip")

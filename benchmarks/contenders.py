@@ -11,6 +11,7 @@ from face_tracking_ros.geometry.camera import Camera
 from face_tracking_ros.geometry.pose import Pose
 from face_tracking_ros.geometry.warping import project, sample
 from face_tracking_ros.geometry.wfm import load_mesh
+from face_tracking_ros.learning.pipeline import open_pipeline
 from face_tracking_ros.tracking import FaceState, Tracker
 from face_tracking_ros.tracking.landmarks import LandmarkFinder
 from face_tracking_ros.tracking.layout import Grid, lay_out
@@ -48,6 +49,28 @@ class Ours:
         pixels[bound[bound >= 0]] = places[bound >= 0]
         networked = face.state is not FaceState.TRACKED
         return Result(cpu_s, face.camera_from_head.rotation, face, pixels, networked, len(faces))
+
+
+class WholePipeline(Ours):
+    """The tracker, the mapper and the recogniser."""
+
+    def start(self, clip):
+        super().start(clip)
+        self._mapper, self._recogniser = open_pipeline(self.tracker.settings)
+        self.expressions, self.ours_s = [], []
+
+    def run(self, frames, first):
+        results = []
+        for index, frame in enumerate(frames, first):
+            stamp_s, began = index / self._clip.fps, time.process_time()
+            faces = self.tracker.update(frame, stamp_s, self._clip.camera)
+            tracked = time.process_time()
+            textures = self._mapper.update(frame, stamp_s, faces, self.tracker.camera)
+            self.expressions.append(self._recogniser.update(textures, stamp_s))
+            ended = time.process_time()
+            self.ours_s.append(ended - tracked)
+            results.append(Result(ended - began))
+        return results
 
 
 class LandmarksAlone:

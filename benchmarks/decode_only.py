@@ -32,5 +32,5 @@ def decode_photo(path):
 
 
 if __name__ == "__main__":
-    recording = Path(sys.argv[1])
-    {".mp4": decode_video, ".jpg": decode_photo}.get(recording.suffix, decode_bag)(recording)
+    for path in map(Path, sys.argv[1:]):
+        {".mp4": decode_video, ".jpg": decode_photo}.get(path.suffix, decode_bag)(path)

@@ -4,16 +4,14 @@ Each person is scored by a model that was trained, and had its settings chosen, 
 """
 
 import argparse
-import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.clips import DATA, race, rendered, require_data, video
-from benchmarks.contenders import Ours
+from benchmarks.contenders import WholePipeline
 from benchmarks.peer import Peer
-from benchmarks.scoring import Result
 from benchmarks.train_expressions import default_items
 from face_tracking_ros.expression import UNKNOWN, Recogniser
 from face_tracking_ros.expression.person import Person
@@ -21,7 +19,6 @@ from face_tracking_ros.expression.profile import Profile
 from face_tracking_ros.learning.example import POSED, RECORDED, average_of
 from face_tracking_ros.learning.experiments import DEFAULT, METHODS, UNSEEN, leave_out, score
 from face_tracking_ros.learning.gathering import gather
-from face_tracking_ros.learning.pipeline import open_pipeline
 from face_tracking_ros.learning.reading import Reader
 from face_tracking_ros.learning.results import table_row, write_results
 from face_tracking_ros.learning.streams import Verdict, mean_recall, recalls_by_person, shuffled
@@ -38,28 +35,6 @@ FPS = 30
 
 def show(measure, figure, target=""):
     print(f"{measure:68}{figure:24}{target}", flush=True)
-
-
-class WholePipeline(Ours):
-    """The tracker, the mapper and the recogniser."""
-
-    def start(self, clip):
-        super().start(clip)
-        self._mapper, self._recogniser = open_pipeline(self.tracker.settings)
-        self.expressions, self.ours_s = [], []
-
-    def run(self, frames, first):
-        results = []
-        for index, frame in enumerate(frames, first):
-            stamp_s, began = index / self._clip.fps, time.process_time()
-            faces = self.tracker.update(frame, stamp_s, self._clip.camera)
-            tracked = time.process_time()
-            textures = self._mapper.update(frame, stamp_s, faces, self.tracker.camera)
-            self.expressions.append(self._recogniser.update(textures, stamp_s))
-            ended = time.process_time()
-            self.ours_s.append(ended - tracked)
-            results.append(Result(ended - began))
-        return results
 
 
 def speed(data):

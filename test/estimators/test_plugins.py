@@ -46,6 +46,13 @@ def test_estimators_conform(name, check, example_site, monkeypatch):
     check(load_estimator(name))
 
 
+def test_the_manuals_check_runs(example_site, monkeypatch):
+    monkeypatch.syspath_prepend(example_site)
+    page, names = (EXAMPLE.parents[1] / "docs/estimators.md").read_text(), {}
+    exec(page.split("```python")[-1].partition("```")[0], names)
+    assert names["check"] is CHECKS[-1]
+
+
 class Still(CCA):
     def predict(self, residuals):
         return 0 * super().predict(residuals)

@@ -50,6 +50,12 @@ def test_the_map_holds_still_while_the_head_turns(portrait, frontal):
     assert [texture.resumed for texture in textures] == [True] + [False] * 10
 
 
+def test_a_still_face_is_measured_less_often_until_it_moves(portrait):
+    textures = mapped([portrait.image()] * 32 + [portrait.image(smile=1)] * 9)
+    measured = [n for n, texture in enumerate(textures) if texture.measured]
+    assert measured == [0, 5, 10, 15, 26, 33, 38]
+
+
 def test_a_cut_is_noticed_and_a_shaking_camera_is_not(portrait):
     def resumed(after):
         images = [portrait.image()] * 3 + [np.roll(after, 20, axis=1)] * 3

@@ -2,11 +2,10 @@
 
 from functools import cache
 
-import cv2
 import numpy as np
 
 from face_tracking_ros.geometry.arrays import Floats, Image, Indices, Mask
-from face_tracking_ros.geometry.compiled import compiled
+from face_tracking_ros.geometry.compiled import FRAME, compiled
 from face_tracking_ros.geometry.mesh import Mesh
 from face_tracking_ros.geometry.surface import surface_under
 from face_tracking_ros.geometry.wfm import load_mesh
@@ -19,8 +18,8 @@ TOP_M = 0.052
 
 # The chart's mouth is ajar, so that teeth and the dark between the lips get texels.
 _JAW_DROP = 0.3
-# A face with more pixels than this for each texel is shrunk first, or fine detail would alias.
-_MOST_PIXELS_A_TEXEL = 1.5
+# A texel's four pixels lie this share of its width apart, so that fine detail does not alias.
+_APART = 0.8
 
 
 class Chart:
@@ -57,37 +56,23 @@ class Chart:
             np.multiply(shape, px_per_m, dtype=float, order="C"),
             self._triangles,
         )
-        crowding = px_per_m * SIDE_M / SIZE
-        if crowding > _MOST_PIXELS_A_TEXEL:
-            image, pixels = _shrunk(image, pixels, crowding)
-        places, confidence = _places(
+        texture, confidence = _sampled(
+            image if image.ndim == 3 else image[:, :, None],
             np.ascontiguousarray(pixels),
             ratios,
             self.surface.corners,
             self.surface.shares,
             self._owners,
             self._texels,
-            *image.shape[:2],
+            px_per_m * SIDE_M / SIZE,
         )
-        return np.asarray(cv2.remap(image, places[0], places[1], cv2.INTER_LINEAR)), confidence
+        return texture.reshape(SIZE, SIZE, *image.shape[2:]), confidence
 
 
 @cache
 def built_in_chart() -> Chart:
     """Return the one chart that every texture is on."""
     return Chart(load_mesh())
-
-
-def _shrunk(image: Image, pixels: Floats, crowding: float) -> tuple[Image, Floats]:
-    """Return the part of the image under the face at about a pixel a texel, and the new pixels."""
-    last = np.array(image.shape[1::-1]) - 1
-    low = np.clip(pixels.min(axis=0) - 2 * crowding, 0, last).astype(int)
-    high = np.clip(pixels.max(axis=0) + 2 * crowding, low, last).astype(int) + 1
-    size = np.clip((high - low) / crowding, 1, 4 * SIZE).astype(int)
-    # Four samples for each new pixel, so that the cost does not grow with the face.
-    double = cv2.resize(image[low[1] : high[1], low[0] : high[0]], (2 * size).tolist())
-    small = cv2.resize(double, size.tolist(), interpolation=cv2.INTER_AREA)
-    return np.asarray(small), (pixels - low + 0.5) * size / (high - low) - 0.5
 
 
 @compiled("f4[::1](f8[:, ::1], f8[:, ::1], i8[:, ::1])")
@@ -107,28 +92,38 @@ def _area_ratios(pixels: Floats, front: Floats, triangles: Indices) -> Floats:
 
 
 @compiled(
-    "Tuple((f4[:, :, ::1], f4[:, ::1]))"
-    "(f8[:, ::1], f4[::1], i8[:, ::1], f8[:, ::1], i8[::1], i8[::1], i8, i8)"
+    "Tuple((u1[:, ::1], f4[:, ::1]))"
+    f"({FRAME}, f8[:, ::1], f4[::1], i8[:, ::1], f8[:, ::1], i8[::1], i8[::1], f8)"
 )
-def _places(
+def _sampled(
+    image: Image,
     pixels: Floats,
     ratios: Floats,
     corners: Indices,
     shares: Floats,
     owners: Indices,
     texels: Indices,
-    height: int,
-    width: int,
-) -> tuple[Floats, Floats]:
-    """Return each texel's column and row in the image, and its confidence."""
-    places = np.full((2, SIZE * SIZE), -2, np.float32)
+    pixels_a_texel: float,
+) -> tuple[Image, Floats]:
+    """Return each texel's channels and its confidence. Four pixels make a texel at any scale."""
+    height, width, channels = image.shape
+    texture = np.zeros((SIZE * SIZE, channels), np.uint8)
     confidence = np.zeros(SIZE * SIZE, np.float32)
+    apart = max(round(_APART * pixels_a_texel), 1)
+    back = (apart - 1) / 2
     for i in range(len(texels)):
         a, b, c = np.uint64(corners[i, 0]), np.uint64(corners[i, 1]), np.uint64(corners[i, 2])
         u = shares[i, 0] * pixels[a, 0] + shares[i, 1] * pixels[b, 0] + shares[i, 2] * pixels[c, 0]
         v = shares[i, 0] * pixels[a, 1] + shares[i, 1] * pixels[b, 1] + shares[i, 2] * pixels[c, 1]
-        if 0 <= u <= width - 1 and 0 <= v <= height - 1:
-            texel = np.uint64(texels[i])
-            places[0, texel], places[1, texel] = u, v
+        u, v = u - back, v - back
+        if 0 <= u < width - apart and 0 <= v < height - apart:
+            left, top, texel = np.uint64(u), np.uint64(v), np.uint64(texels[i])
+            right, bottom = left + np.uint64(apart), top + np.uint64(apart)
+            # The share of the right pair and of the lower pair, in 256ths.
+            x, y = int(256 * (u - left + back) / apart), int(256 * (v - top + back) / apart)
+            for k in range(np.uint64(channels)):
+                upper = (256 - x) * image[top, left, k] + x * image[top, right, k]
+                lower = (256 - x) * image[bottom, left, k] + x * image[bottom, right, k]
+                texture[texel, k] = ((256 - y) * upper + y * lower + 32768) >> 16
             confidence[texel] = ratios[np.uint64(owners[i])]
-    return places.reshape(2, SIZE, SIZE), confidence.reshape(SIZE, SIZE)
+    return texture, confidence.reshape(SIZE, SIZE)

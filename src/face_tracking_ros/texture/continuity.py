@@ -30,6 +30,9 @@ class Continuity:
         jolt_m = min(math.hypot(*shift), math.dist(shift, expected))
         self._grey = grey
         self._velocity = (shift[0] / step_s, shift[1] / step_s) if step_s else (0.0, 0.0)
-        if jolt_m < max(_JOLT_M, _JOLT_M_PER_S2 * step_s**2):
-            return False
-        return cv2.norm(grey, last, cv2.NORM_L1) > _CHANGED * cv2.norm(grey, cv2.NORM_L1)
+        return jolt_m > max(_JOLT_M, _JOLT_M_PER_S2 * step_s**2) and differ(grey, last, _CHANGED)
+
+
+def differ(grey: Image, other: Image, share: float) -> bool:
+    """Whether two texture maps differ by more than this share of their brightness."""
+    return cv2.norm(grey, other, cv2.NORM_L1) > share * cv2.norm(grey, cv2.NORM_L1)

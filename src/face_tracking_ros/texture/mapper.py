@@ -13,7 +13,7 @@ from face_tracking_ros.geometry.camera import Camera
 from face_tracking_ros.geometry.mesh import PUPIL_DISTANCE_M
 from face_tracking_ros.geometry.warping import project
 from face_tracking_ros.texture.chart import built_in_chart
-from face_tracking_ros.texture.continuity import Continuity
+from face_tracking_ros.texture.continuity import Continuity, differ
 from face_tracking_ros.texture.flow import Flow
 from face_tracking_ros.texture.gauge import Gauge, Measurement
 from face_tracking_ros.texture.texture import Texture
@@ -21,8 +21,12 @@ from face_tracking_ros.tracking.face import Face, FaceState
 from face_tracking_ros.tracking.landmarks import region_around
 from face_tracking_ros.tracking.model_files import fetch_models
 
-# The landmark network is most of the cost, so it looks at every fifth frame of a 30 Hz camera.
-_PERIOD_S = 0.15
+# The landmark network is most of the cost, so it looks at every fifth frame of a 30 Hz camera,
+# and at every eleventh once the face has been still for a while.
+_PERIOD_S, _STILL_PERIOD_S = 0.15, 0.35
+_STILL_S = 0.5
+# A face is still while no unit has moved this far, and its map is within this share of brightness.
+_STIRRED_UNITS, _STIRRED_SHARE = 0.08, 0.035
 # Landmarks this far from the tracked head are those of someone passing, and count as no face.
 _ASTRAY_M = 0.05
 # No face is this many times larger than the image.
@@ -40,6 +44,8 @@ class _Anchor:
     """The measured vertices, in the tracker's head frame."""
     moved: Floats
     """How far each animation unit had moved by the latest frame."""
+    stirred_s: float
+    """When the face last moved."""
 
 
 class TextureMapper:
@@ -117,16 +123,20 @@ class TextureMapper:
         """Return the texture, its grey image, and the anchor to go on from."""
         pose = face.camera_from_head
         pixels = project(anchor.points + (anchor.moved @ self._units).reshape(-1, 3), pose, camera)
+        period_s = _STILL_PERIOD_S if self._stamp_s - anchor.stirred_s > _STILL_S else _PERIOD_S
         # Stamps that stand still say nothing of how old the anchor is.
-        if not step_s or self._stamp_s - anchor.stamp_s > _PERIOD_S:
+        if not step_s or self._stamp_s - anchor.stamp_s > period_s:
             pixels = pixels if anchor.texture.presence > 0 else self._expected(face, camera)
-            anchor = self._measure(image, face, camera, pixels, False)
-            return anchor.texture, anchor.grey, anchor
+            new = self._measure(image, face, camera, pixels, False)
+            new.stirred_s = anchor.stirred_s
+            return new.texture, new.grey, new
         last = anchor.texture
         px_per_m = last.pupil_distance_px / PUPIL_DISTANCE_M
         texels, confidence = self._chart.unwarp(image, pixels, last.shape, px_per_m)
         grey = _grey(texels)
         anchor.moved = self._flow.refined(anchor.grey, grey, anchor.moved)
+        if np.abs(anchor.moved).max() > _STIRRED_UNITS or differ(grey, anchor.grey, _STIRRED_SHARE):
+            anchor.stirred_s = self._stamp_s
         texture = replace(
             last,
             image=texels,
@@ -158,7 +168,7 @@ class TextureMapper:
         presence = min(found.presence, 0.0) if astray else found.presence
         texture = replace(texture, face_id=face.id, resumed=resumed, presence=presence)
         still = np.zeros(len(self._units))
-        return _Anchor(texture, _grey(texture.image), self._stamp_s, points, still)
+        return _Anchor(texture, _grey(texture.image), self._stamp_s, points, still, self._stamp_s)
 
 
 def _grey(image: Image) -> Image:
