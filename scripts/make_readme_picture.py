@@ -16,4 +16,5 @@ if __name__ == "__main__":
         small = [cv2.resize(f.image, SIZE, interpolation=cv2.INTER_AREA) for f in video][::EVERY]
         duration_ms = round(1000 * EVERY / video.fps)
     first, *rest = (Image.fromarray(image[..., ::-1]) for image in small)
-    first.save("docs/demo.webp", save_all=True, append_images=rest, duration=duration_ms, loop=0)
+    moving = {"save_all": True, "append_images": rest, "duration": duration_ms, "loop": 0}
+    first.save("docs/demo.webp", quality=40, method=6, **moving)
