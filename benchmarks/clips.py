@@ -1,5 +1,6 @@
 """The clips that the tracker is scored on, and the running of contenders over them."""
 
+import gc
 import itertools
 import re
 import sys
@@ -114,6 +115,7 @@ def race(contenders, clip):
     for first in frames:
         chunk = [first, *itertools.islice(frames, int(CHUNK_BYTES / first.nbytes))]
         for contender in contenders:
+            gc.freeze()  # or one frame would pay for a walk over every result that is kept here
             results[contender.name] += contender.run(chunk, done)
         done += len(chunk)
     return results

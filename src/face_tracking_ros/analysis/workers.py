@@ -13,6 +13,7 @@ from contextlib import ExitStack
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
+from face_tracking_ros.allocator import keep_freed_memory
 from face_tracking_ros.errors import FaceTrackingError, SettingError
 from face_tracking_ros.media.kinds import redact
 from face_tracking_ros.threads import use_one_thread
@@ -123,4 +124,5 @@ def _share_out(client: Any, waiting: list[Job]) -> Iterator[tuple[Job, Any]]:
 
 def _run(job: Callable[[], Any]) -> Any:
     use_one_thread()
+    keep_freed_memory()
     return job()

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from face_tracking_ros import __version__, cli
+from face_tracking_ros.allocator import keep_freed_memory
 from face_tracking_ros.errors import FaceTrackingError
 from face_tracking_ros.threads import use_one_thread
 
@@ -52,6 +53,7 @@ def application() -> typer.Typer:
 def main() -> None:
     """Run the verb that the arguments name."""
     use_one_thread()
+    keep_freed_memory()
     # OpenCV would print its own account of a bad file above our one line.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     if isinstance(sys.stdout, io.TextIOWrapper):  # A file's name may hold any bytes.
