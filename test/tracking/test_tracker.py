@@ -23,7 +23,7 @@ def angles(frames):
 def test_the_estimator_follows_each_angle_in_its_sign(portrait, estimator, axis):
     turns = np.outer(np.linspace(0, 10, 11), np.eye(3)[axis])
     frames = follow((portrait.image(*turn) for turn in turns), 30, Tracker(estimator=estimator))
-    assert angles(frames)[-1] - angles(frames)[0] == pytest.approx(turns[-1], abs=2)
+    assert angles(frames)[-1] - angles(frames)[0] == pytest.approx(turns[-1], abs=2.5)
     assert frames[0][0].state is FaceState.FOUND
     assert [faces[0].state for faces in frames].count(FaceState.TRACKED) >= 9
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,9 +11,13 @@ from typing import Any
 
 import cv2
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 
 from face_tracking_ros.geometry.arrays import Floats, Image
+
+with warnings.catch_warnings():
+    # LiteRT asks for a newer Python than Humble's, which its users cannot change.
+    warnings.simplefilter("ignore", FutureWarning)
+    from ai_edge_litert.interpreter import Interpreter
 
 # A dim crop is brightened until its brightest part has this level, by no more than this factor.
 _WELL_LIT = 170.0

@@ -177,4 +177,6 @@ def _checked(image: Image) -> Image:
     if not image.size or max(image.shape) > MAX_SIDE_PX:
         height, width = image.shape[:2]
         raise InputError(f"the image is {width}x{height}; each side must be 1 to {MAX_SIDE_PX}")
+    if min(image.strides) < 0:  # a flipped view, which OpenCV would copy for each call
+        image = image.copy()
     return image[:, :, 0] if image.shape[2:] == (1,) else image
