@@ -7,6 +7,7 @@ import sys
 BENCHMARKS = (
     "tracking",
     "stress",
+    "memory",
     "estimators",
     "expressions",
     "interfaces",

@@ -1,32 +1,12 @@
-"""Long and awkward runs of the tracker: drift, memory, sway, frame rates and a full turn."""
+"""Long and awkward runs of the tracker: drift, sway, frame rates and a full turn."""
 
-import resource
 from dataclasses import replace
 
 import cv2
 import numpy as np
-import psutil
 
 from benchmarks import clips, scoring
 from benchmarks.contenders import Ours
-from face_tracking_ros.tracking import Tracker
-
-
-def memory(data):
-    """Fifty thousand frames, in which a thousand people arrive."""
-    files = sorted((data / "london").glob("*_03.jpg"))
-    tracker, sizes_mb, ids = Tracker(), [], set()
-    for arrival in range(1000):
-        portrait = cv2.resize(cv2.imread(str(files[arrival % len(files)])), (480, 480))
-        for step in range(50):
-            shift = np.array([[1.0, 0, 40 + arrival % 40 + step], [0, 1, 0]])
-            image = cv2.warpAffine(portrait * (step < 45), shift, (640, 480))
-            ids |= {face.id for face in tracker.update(image, (50 * arrival + step) / 30)}
-        if arrival % 250 == 249 or arrival == 49:
-            sizes_mb.append(f"{psutil.Process().memory_info().rss / 1e6:.0f}")
-    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
-    yield "memory after 50, 250, 500, 750, 1000 arrivals", f"{', '.join(sizes_mb)} MB"
-    yield "its peak, and the ids given", f"{peak_mb:.0f} MB, {len(ids)}"
 
 
 def drift(data):
@@ -82,5 +62,5 @@ def full_turn(data):
 
 if __name__ == "__main__":
     data = clips.require_data(clips.DATA)
-    rows = [row for check in (memory, drift, sway, rates, full_turn) for row in check(data)]
+    rows = [row for check in (drift, sway, rates, full_turn) for row in check(data)]
     scoring.print_table("Long and awkward runs", ["", "CCA"], rows)
