@@ -1,5 +1,7 @@
 # `make demo` and `make test` each work on a fresh clone. Everything goes into .venv.
-PYTHON ?= python3
+# ROS's wheels and LiteRT have no build for a Python newer than the one in .python-version.
+NEWEST := $(file <.python-version)
+PYTHON ?= $(if $(shell command -v python$(NEWEST)),python$(NEWEST),python3)
 RUN := .venv/bin/python
 
 # Another ROS, or another environment's ROS wheels, must not leak into this one.
@@ -35,12 +37,18 @@ venv:
 
 # Needs uv.
 lock:
-	uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
-		requirements/develop.in --output-file requirements/lock.txt
+	uv pip compile --quiet --upgrade --universal --python-version 3.10 --no-header \
+		--no-annotate requirements/develop.in --output-file requirements/lock.txt
 
-.venv/.libraries: requirements/lock.txt
+.venv/bin/pip:
+	printf '%s\n' 3.10 "$$($(PYTHON) -c 'import sys; print("%d.%d" % sys.version_info[:2])')" \
+		$(NEWEST) | sort --version-sort --check=quiet || { \
+		echo "ROS's wheels and LiteRT need Python 3.10 to $(NEWEST), not $$($(PYTHON) -V)." \
+		"Install python$(NEWEST), or name another with PYTHON=." >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/.libraries: requirements/lock.txt | .venv/bin/pip
 	echo "Installing the libraries and ROS 2 into .venv (a minute or two, once)"
-	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
 	$(RUN) -m pip install -qq --no-deps --no-compile --requirement $<
 	$(RUN) -m compileall -qq -j0 -x '/tests?/' .venv/lib || true  # some files are templates
 	touch $@

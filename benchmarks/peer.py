@@ -1,6 +1,7 @@
 """The peer, MediaPipe Face Mesh, in an environment of its own and with no network."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -21,11 +22,20 @@ def install():
     python, ready = ENVIRONMENT / "bin" / "python", ENVIRONMENT / "ready"
     if not ready.exists():
         print("Installing MediaPipe 0.10.21 into .cache/peer, once", file=sys.stderr)
-        subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
-        pip = [python, "-m", "pip", "install", "-qq", "mediapipe==0.10.21"]
-        subprocess.run(pip, check=True, env=_without_ros())
+        venv = [_older_python(), "-m", "venv", "--clear", "--without-pip", ENVIRONMENT]
+        pip = [sys.executable, "-m", "pip", "--python", python, "install", "-qq"]
+        for command in (venv, [*pip, "mediapipe==0.10.21"]):
+            subprocess.run(command, check=True, env=_without_ros())
         ready.touch()
     return python
+
+
+def _older_python():
+    """Return a Python that the peer has a build for. A pyenv shim is found but may not run."""
+    for python in filter(None, map(shutil.which, ("python3.12", "python3.11", "python3.10"))):
+        if subprocess.run([python, "-V"], capture_output=True).returncode == 0:
+            return python
+    sys.exit("MediaPipe 0.10.21 needs python3.12, python3.11 or python3.10 on the path.")
 
 
 def _without_ros():
@@ -63,7 +73,7 @@ class Peer:
         print(self._mode, self._clip.faces, path, file=self._process.stdin, flush=True)
         self._mode = "more"
         if not self._process.stdout.readline():
-            sys.exit("The peer did not start. It needs `unshare --net` and Python 3.9 to 3.12.")
+            sys.exit("The peer did not start. It needs `unshare --net`.")
         height, width = frames[0].shape[:2]
         focal = self._clip.camera.fx if self._clip.camera else width
         with np.load(f"{path}.npz") as answer:
