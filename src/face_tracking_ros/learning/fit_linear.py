@@ -37,9 +37,11 @@ _PRESENCE_SPREAD = 20.0
 def logistic(features: Floats, classes: Indices, c: float, weights: Floats | None = None) -> Linear:
     """Return a score for each class, even when there are only two."""
     mean = features.mean(axis=0)
+    # Heavier rows are a weaker penalty, whose own name depends on scikit-learn's release.
+    weights = c * (np.ones(len(classes)) if weights is None else weights)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # 300 steps come near enough
-        fitted = LogisticRegression(C=c, max_iter=300).fit(features - mean, classes, weights)
+        fitted = LogisticRegression(max_iter=300).fit(features - mean, classes, weights)
     slopes, biases = fitted.coef_.T, fitted.intercept_
     if len(biases) == 1:
         slopes, biases = np.c_[0 * slopes, slopes], np.r_[0, biases]

@@ -73,7 +73,7 @@ def _recorded(
         if changed and len(rows[RECORDED]) % _CHANGED_STRIDE == 0:
             stage = Stage(shot, reader.mapper, np.random.default_rng(0))  # training is the same
             turned = stage.changed(np.multiply(side, _TURN_DEG).tolist(), (0, 0, 0))
-            relit = stage.changed((0, 0, 0), np.multiply((1, side, 1), _LAMP).tolist())
+            relit = stage.changed((0, 0, 0), np.multiply(np.array([1, side, 1]), _LAMP).tolist())
             for kind, seen in ((TURNED, turned), (RELIT, relit)):
                 rows[kind].append((replace(seen, resumed=shot.seen.resumed), shot.stamp_s))
         rows[RECORDED].append((shot.seen, shot.stamp_s))
