@@ -179,4 +179,5 @@ def _checked(image: Image) -> Image:
         raise InputError(f"the image is {width}x{height}; each side must be 1 to {MAX_SIDE_PX}")
     if min(image.strides) < 0:  # a flipped view, which OpenCV would copy for each call
         image = image.copy()
-    return image[:, :, 0] if image.shape[2:] == (1,) else image
+    # OpenCV 4.5 cannot take a lone colour pixel.
+    return image[:, :, 0] if image.shape[2:] == (1,) or image.shape == (1, 1, 3) else image
