@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from benchmarks import clips
 from face_tracking_ros.estimators.loading import load_estimator
 from face_tracking_ros.geometry.camera import Camera
+from face_tracking_ros.geometry.wfm import load_mesh
 from face_tracking_ros.tracking import Tracker
 from face_tracking_ros.tracking.landmarks import LandmarkFinder
 from face_tracking_ros.tracking.model import HeadModel
@@ -18,9 +19,8 @@ from face_tracking_ros.tracking.scene import Scene
 
 
 def test_a_cheek_and_an_ear_are_not_taken_for_a_leaning_face(data):
-    tracker, random = Tracker(), np.random.default_rng(0)
-    finder = LandmarkFinder(fetch_models(tracker.settings.model_dir))
-    parts = HeadModel(tracker.mesh), load_estimator("cca"), finder
+    random = np.random.default_rng(0)
+    parts = HeadModel(load_mesh()), load_estimator("cca"), LandmarkFinder(fetch_models())
     frames = clips.video(data / "video" / "full_turn.mp4").frames()
     for profile in itertools.islice(frames, 226, 246):
         scene = Scene(profile, Camera.guess(*profile.shape[1::-1]), 0.0, *parts)
